@@ -1,0 +1,33 @@
+"""Find human actions in films: when, where in the frame, and for how long."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stdetect.api.evaluate import Evaluation, evaluate
+    from stdetect.api.scan import ScanResult, scan
+    from stdetect.api.train import TrainResult, train
+    from stdetect.errors import InputError
+    from stdetect.formats.hits import Hit
+
+__all__ = ["Evaluation", "Hit", "InputError", "ScanResult", "TrainResult", "evaluate", "scan", "train"]
+
+# Imported on first use, so that `stdetect --help` does not wait for numba.
+_HOMES = {
+    "api.evaluate": ("Evaluation", "evaluate"),
+    "api.scan": ("ScanResult", "scan"),
+    "api.train": ("TrainResult", "train"),
+    "errors": ("InputError",),
+    "formats.hits": ("Hit",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"stdetect.{module}"), name)
+    raise AttributeError(f"module 'stdetect' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from stdetect.cli import main
+
+main()

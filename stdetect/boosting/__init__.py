@@ -1,0 +1,1 @@
+"""AdaBoost over Fisher-discriminant weak learners. Arrays in, arrays out."""

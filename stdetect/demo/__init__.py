@@ -1,0 +1,1 @@
+"""A drawn film with known actions, for the demo and the tests."""

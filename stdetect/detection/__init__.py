@@ -1,0 +1,1 @@
+"""From frames to hits: primer, tracks, cuboid search, merging, and the model file."""

@@ -1,0 +1,83 @@
+"""A trained action, and its file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stdetect.boosting.cascade import Cascade
+from stdetect.detection.primer import GRID, Primer
+from stdetect.detection.windows import CUBOID_GRID, KEYFRAME_GRID, LONGEST_EXTENT
+from stdetect.features.bank import Grid
+from stdetect.formats.annotations import BOX_KINDS, is_action_name
+from stdetect.formats.archive import read_archive, write_archive
+
+VERSION = 1  # also fixes how cells are computed and windows are framed
+_MOST_EXTENTS = 64
+
+
+@dataclass(frozen=True)
+class Model:
+    """Both classifiers score in standard deviations of their training background."""
+
+    action: str
+    box_kind: str
+    primer: Primer
+    keyframe: Cascade
+    cuboid: Cascade
+    extents: np.ndarray  # rows of frames before the keyframe and from it on
+    trained_on: tuple[str, ...]  # fingerprints of videos, so that scoring a model on them does not go unnoticed
+    seed: int
+
+    def save(self, path: Path) -> None:
+        header = {name: getattr(self, name) for name in ("action", "box_kind", "trained_on", "seed")}
+        arrays = {**self.keyframe.arrays("keyframe_"), **self.cuboid.arrays("cuboid_"), "extents": self.extents}
+        write_archive(path, "model", VERSION, header, {**_primer_arrays(self.primer), **arrays})
+
+
+def load_model(path: Path) -> Model:
+    with read_archive(path, "model", VERSION) as (header, arrays):
+        extents = arrays["extents"]
+        shaped = extents.dtype == np.int64 and extents.shape[1:] == (2,) and 0 < len(extents) <= _MOST_EXTENTS
+        if not (shaped and ((extents >= 1) & (extents <= LONGEST_EXTENT)).all()):
+            raise ValueError("impossible durations")
+        if not is_action_name(header["action"]) or header["box_kind"] not in BOX_KINDS:
+            raise ValueError("impossible action name or kind of box")
+        return Model(
+            header["action"],
+            header["box_kind"],
+            _primer(arrays),
+            _cascade(arrays, "keyframe", KEYFRAME_GRID),
+            _cascade(arrays, "cuboid", CUBOID_GRID),
+            extents,
+            tuple(map(str, header["trained_on"])),
+            header["seed"],
+        )
+
+
+def save_primer(primer: Primer, path: Path) -> None:
+    write_archive(path, "primer", VERSION, {}, _primer_arrays(primer))
+
+
+def load_primer(path: Path) -> Primer:
+    with read_archive(path, "primer", VERSION) as (_, arrays):
+        return _primer(arrays)
+
+
+def _primer_arrays(primer: Primer) -> dict[str, Any]:
+    return {**primer.cascade.arrays("primer_"), "primer_aspect": np.float64(primer.aspect)}
+
+
+def _primer(arrays: Mapping[str, np.ndarray]) -> Primer:
+    if not 0.01 < (aspect := float(arrays["primer_aspect"])) < 100:
+        raise ValueError("impossible box shape")
+    return Primer(_cascade(arrays, "primer", GRID), aspect)
+
+
+def _cascade(arrays: Mapping[str, np.ndarray], name: str, grid: Grid) -> Cascade:
+    cascade = Cascade.from_arrays(arrays, f"{name}_")
+    if not cascade.fits(grid):
+        raise ValueError(f"impossible values in the {name} classifier")
+    return cascade

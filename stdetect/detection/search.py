@@ -1,0 +1,91 @@
+"""Search along a track for an action: over keyframe, start, duration, position and scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stdetect.detection.model import Model
+from stdetect.detection.tracks import SURE_CONFIDENCE, Track
+from stdetect.detection.windows import CUBOID, MARGIN, cuboid_cells, keyframe_cells, time_cells
+from stdetect.features.hof import zoom_hof
+from stdetect.features.integral import Windows, moving_integral, still_integral
+from stdetect.features.patches import Pyramid
+
+KEYFRAME_STEP = 2  # frames between the keyframes that are tried
+ZOOMS = (1.0, 2**-0.25, 2**0.25)
+# Zoom, and shift in rows and columns: the track's own box and one step from it in each direction.
+_PLACEMENTS = np.array([(0, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1), (1, 0, 0), (2, 0, 0)])
+_SHIFTS = _PLACEMENTS[_PLACEMENTS[:, 0] == 0, 1:]
+
+_OWN_LOOK = 0.6  # how much of a person's usual keyframe score is put down to their looks, not to the action
+_DOUBT_WEIGHT = 2.0
+_MOTION_WEIGHT = 1.0
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The best cuboid for each keyframe of a track. Frames count from the start of the stretch; ends are exclusive."""
+
+    starts: np.ndarray
+    keyframes: np.ndarray
+    ends: np.ndarray
+    poses: np.ndarray
+    scores: np.ndarray
+
+
+class Tube:
+    """The integral histograms along one track. They are the same for every action."""
+
+    def __init__(self, pictures: Sequence[Pyramid], times_s: Sequence[float], track: Track) -> None:
+        self.track = track
+        self.keyframes = np.arange(0, len(track.poses), KEYFRAME_STEP)
+        shapes = np.array([keyframe_cells(pictures[track.first + i], track.poses[i]) for i in self.keyframes])
+        self._shape = still_integral(shapes)
+        flow = cuboid_cells(pictures, times_s, track)
+        self._motion, self._zoom_starts = moving_integral([flow, *(zoom_hof(flow, zoom) for zoom in ZOOMS[1:])])
+
+    def search(self, model: Model) -> Candidates:
+        motion = self._motion_scores(model)  # keyframes, extents, placements
+        by_extent = _soft_maximum(motion)
+        best = by_extent.argmax(axis=1)
+        doubt = np.maximum(SURE_CONFIDENCE - self.track.confidence[self.keyframes], 0)
+        parts = (self._shape_scores(model), _smoothed(by_extent.max(axis=1)), doubt)
+        scores = parts[0] + _MOTION_WEIGHT * parts[1] - _DOUBT_WEIGHT * doubt
+
+        weights = np.exp(motion[np.arange(len(best)), best] - by_extent.max(axis=1, keepdims=True))
+        weights /= weights.sum(axis=1, keepdims=True)
+        poses = self.track.poses[self.keyframes]
+        poses[:, :2] += weights @ _PLACEMENTS[:, :0:-1] * poses[:, 2:] / CUBOID.cells_per_box
+        poses[:, 2] *= weights @ np.take(ZOOMS, _PLACEMENTS[:, 0])
+
+        keyframes, frames = self.keyframes + self.track.first, self.track.frames
+        before, after = model.extents[best].T
+        starts, ends = np.maximum(keyframes - before, frames.start), np.minimum(keyframes + after, frames.stop)
+        return Candidates(starts, keyframes, ends, poses, scores)
+
+    def _shape_scores(self, model: Model) -> np.ndarray:
+        frames = np.repeat(np.arange(len(self.keyframes)), len(_SHIFTS))[:, None]
+        rows, columns = (MARGIN + np.tile(_SHIFTS, (len(self.keyframes), 1))).T
+        scores = model.keyframe.score(Windows.at(self._shape, frames, rows, columns), prune=False)
+        scores = _smoothed(scores.reshape(-1, len(_SHIFTS)).mean(axis=1))
+        return scores - _OWN_LOOK * np.quantile(scores, 0.3)
+
+    def _motion_scores(self, model: Model) -> np.ndarray:
+        bounds = time_cells(self.keyframes[:, None], model.extents, len(self.track.poses))
+        frames = bounds[:, None] + self._zoom_starts[_PLACEMENTS[:, :1]]
+        rows, columns = (MARGIN + np.tile(_PLACEMENTS[:, 1:], (len(bounds), 1))).T
+        scores = model.cuboid.score(Windows.at(self._motion, frames.reshape(len(rows), -1), rows, columns))
+        # A dropped cuboid only ranks low: a sip between two cuts may show no motion at all.
+        scores = np.maximum(scores, model.cuboid.floors[-1])
+        return scores.reshape(len(self.keyframes), len(model.extents), len(_PLACEMENTS))
+
+
+def _soft_maximum(scores: np.ndarray) -> np.ndarray:
+    """Over the last axis. One lucky placement counts for less than several good ones."""
+    top = scores.max(axis=-1)
+    return top + np.log(np.exp(scores - top[..., None]).mean(axis=-1))
+
+
+def _smoothed(scores: np.ndarray) -> np.ndarray:
+    return np.convolve(np.concatenate([scores[:1], scores, scores[-1:]]), (0.25, 0.5, 0.25), "valid")

@@ -1,0 +1,1 @@
+"""Matching hits to events, precision and recall, and their plot."""

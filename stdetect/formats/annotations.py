@@ -1,0 +1,106 @@
+"""Labels: events.csv, the videos.csv beside it, and lists of photos."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stdetect.errors import InputError
+from stdetect.formats.table import Row, read_table
+
+DEFAULT_PATH = Path("annotations")
+BOX_KINDS = ("head", "body")
+Box = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Event:
+    """Frames count from 0 and the last is included. The box is at the keyframe."""
+
+    action: str
+    first_frame: int
+    keyframe: int
+    last_frame: int
+    box_kind: str
+    box: Box
+    difficult: bool
+    where: str  # file and line, for messages
+
+
+@dataclass
+class LabelledVideo:
+    path: Path
+    events: list[Event] = field(default_factory=list)
+    complete: bool = False  # every event in it is labelled
+    fps: float | None = None
+    scene: str = ""
+
+
+@dataclass(frozen=True)
+class Photo:
+    path: Path
+    action: str
+    box: Box
+    where: str
+
+
+def is_action_name(name: object) -> bool:
+    """Names become file names and spreadsheet cells, so they hold nothing that means anything there."""
+    return isinstance(name, str) and bool(re.fullmatch(r"\w[\w -]{0,63}", name))
+
+
+def action_name(text: str, where: str = "") -> str:
+    if not is_action_name(name := " ".join(text.lower().split())):
+        prefix = f"{where}: " if where else ""
+        raise InputError(f"{prefix}{text!r} cannot name an action: use up to 64 letters, digits, spaces, _ and -")
+    return name
+
+
+def action_names(names: str | Iterable[str]) -> list[str]:
+    return [action_name(name) for name in ([names] if isinstance(names, str) else names)]
+
+
+def read_annotations(path: Path, videos_folder: Path | None = None) -> list[LabelledVideo]:
+    """Read an events file, or the events.csv of a folder, and the videos that videos.csv calls complete."""
+    if path.is_dir():
+        path = path / "events.csv"
+    videos: dict[str, LabelledVideo] = {}
+
+    def video_of(row: Row) -> LabelledVideo:
+        location = (videos_folder or path.parent) / row.path("video")
+        return videos.setdefault(os.path.normpath(location.absolute()), LabelledVideo(location))
+
+    for row in read_table(path, ("video", "action", "first_frame", "keyframe", "last_frame")):
+        video_of(row).events.append(_event(row))
+    if (listing := path.with_name("videos.csv")).exists():
+        for row in read_table(listing, ("video",)):
+            video = video_of(row)
+            video.complete = row.flag("complete", default="complete" not in row.cells)
+            video.scene = row.cells.get("scene", "")
+            video.fps = row.number("fps") if row.has("fps") else None
+            if video.fps is not None and video.fps <= 0:
+                raise row.error("fps must be above 0")
+    return [video for video in videos.values() if video.events or video.complete]
+
+
+def _event(row: Row) -> Event:
+    first, keyframe, last = (row.frame(column) for column in ("first_frame", "keyframe", "last_frame"))
+    if not first <= keyframe <= last:
+        raise row.error(f"first_frame {first}, keyframe {keyframe} and last_frame {last} are not in that order")
+    kind = next((kind for kind in BOX_KINDS if row.has(f"{kind}_x0")), None)
+    if kind is None:
+        raise row.error("has no box: give head_x0, head_y0, head_x1 and head_y1, or the same for body")
+    action = action_name(row.text("action"), row.where)
+    return Event(action, first, keyframe, last, kind, row.box(f"{kind}_"), row.flag("difficult", False), row.where)
+
+
+def read_photos(path: Path) -> list[Photo]:
+    """Where some photos of an action are marked `at_mouth`, its others show neither it nor its absence: leave them."""
+    photos = []
+    for row in read_table(path, ("image", "action", "head_x0", "head_y0", "head_x1", "head_y1")):
+        action = action_name(row.text("action"), row.where)
+        photo = Photo(path.parent / row.path("image"), action, row.box("head_"), row.where)
+        photos.append((photo, row.flag("at_mouth", True)))
+    marked = {photo.action for photo, at_mouth in photos if at_mouth}
+    return [photo for photo, at_mouth in photos if at_mouth or photo.action not in marked]

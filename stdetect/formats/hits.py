@@ -1,0 +1,77 @@
+"""Hits, and their CSV and JSON files."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from stdetect.errors import InputError
+from stdetect.formats.annotations import Box, action_name
+from stdetect.formats.files import atomic_write
+from stdetect.formats.table import Row, read_table, read_text
+
+COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1")
+SUFFIXES = (".csv", ".json")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """Times are seconds from the first frame shown. The box is at the keyframe, in the upright picture's pixels.
+
+    Only hits read from another tool's file can lack a box; they start and end at their keyframe.
+    """
+
+    video: str
+    action: str
+    score: float
+    start_s: float
+    keyframe_s: float
+    end_s: float
+    box: Box | None
+
+    def rank(self) -> tuple[float, str, float]:
+        """A sort key: best first, and ties always in one order."""
+        return -self.score, Path(self.video).name, self.keyframe_s
+
+
+def write_hits(hits: Iterable[Hit], path: Path) -> None:
+    """Write JSON if the name ends in .json, and else CSV."""
+    rows = [(h.video, h.action, h.score, h.start_s, h.keyframe_s, h.end_s, *(h.box or [None] * 4)) for h in hits]
+    text = io.StringIO()
+    if path.suffix.lower() == ".json":
+        json.dump([dict(zip(COLUMNS, row, strict=True)) for row in rows], text, indent=1, ensure_ascii=False)
+    else:
+        # A spreadsheet runs a cell that starts like a formula. "./" keeps it text, and the same path.
+        rows = [(f"./{row[0]}" if row[0][:1] in "=+-@#\t\r " else row[0], *row[1:]) for row in rows]
+        csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
+    with atomic_write(path) as file:
+        file.write(text.getvalue().encode("utf-8", "backslashreplace"))
+
+
+def read_hits(path: Path) -> list[Hit]:
+    is_json = path.suffix.lower() == ".json"
+    rows = _json_rows(path) if is_json else read_table(path, ("video", "action", "score", "keyframe_s"))
+    return [_hit(row) for row in rows]
+
+
+def _json_rows(path: Path) -> Iterator[Row]:
+    try:
+        records = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: is not valid JSON ({error})") from error
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{path}: is not a list of hits")
+    for number, record in enumerate(records, 1):
+        yield Row(f"{path}, hit {number}", {key: str(value) for key, value in record.items() if value is not None})
+
+
+def _hit(row: Row) -> Hit:
+    box = row.box("") if row.has("x0") else None
+    keyframe_s = row.number("keyframe_s")
+    start_s, end_s = (row.number("start_s"), row.number("end_s")) if box else (keyframe_s, keyframe_s)
+    if start_s > end_s:
+        raise row.error("start_s is after end_s")
+    action = action_name(row.text("action"), row.where)
+    return Hit(str(row.path("video")), action, row.number("score"), start_s, keyframe_s, end_s, box)

@@ -1,0 +1,1 @@
+"""From labels to models: samples, hard-negative rounds, and the primer."""

@@ -1,0 +1,159 @@
+"""Turn labelled videos and photos into samples, aligned as the scan will see them: by the primer's boxes."""
+
+import bisect
+from collections.abc import Callable, Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from stdetect.boxes import containment, from_poses, iou, to_poses
+from stdetect.detection.primer import Canvas, Primer
+from stdetect.detection.tracks import Track, find_tracks
+from stdetect.detection.windows import cuboid_cells, keyframe_cells
+from stdetect.errors import InputError
+from stdetect.features.patches import Pyramid
+from stdetect.formats.annotations import LabelledVideo, Photo
+from stdetect.parallel import ordered_map
+from stdetect.progress import progress_bar
+from stdetect.training.footage import PlacedEvent, labelled_stretches
+from stdetect.training.primer import BoxedPicture, dimmed
+from stdetect.training.samples import Clip, Example, Samples, Status, Still
+from stdetect.video.photos import read_photo
+from stdetect.video.reader import RATE, fingerprint
+from stdetect.video.shots import Stretch
+from stdetect.video.timing import EventTimes
+
+_STILLS_PER_EVENT = 4
+_BACKGROUND_STEP = 8  # frames between background stills; closer ones are near copies
+_NEAR_EVENT = RATE // 2
+_MOST_BACKGROUND = 20_000  # frames along tracks, about a quarter of an hour of film
+
+
+def boxed_photo(photo: Photo) -> BoxedPicture:
+    try:
+        pixels, shrink = read_photo(photo.path)
+    except InputError as error:
+        raise InputError(f"{photo.where}: {error}") from error
+    box = np.multiply(photo.box, shrink)
+    if not containment(box, np.array([0, 0, *pixels.shape[::-1]])):
+        raise InputError(f"{photo.where}: the box lies outside the picture")
+    return BoxedPicture(pixels, box[None])
+
+
+def photo_samples(photos: Sequence[Photo], primer: Primer, *, seed: int, progress: bool) -> Samples:
+    def stills(numbered: tuple[int, Photo]) -> list[Still]:
+        number, photo = numbered
+        boxed = boxed_photo(photo)
+        picture, marked = Pyramid(boxed.pixels), to_poses(boxed.boxes[0], primer.aspect)
+        found = np.vstack([primer.find(Canvas(picture), 4).poses, marked])
+        seen = found[(iou(from_poses(found, primer.aspect), boxed.boxes[0]) > 0.5).argmax()]
+        rng = np.random.default_rng([seed, number])
+        views = [keyframe_cells(picture, seen), *(_jittered(boxed.pixels, pose, rng) for pose in (marked, seen))]
+        return [Still(cells, photo.action) for cells in views]
+
+    samples = Samples()
+    with progress_bar("Reading photos", len(photos), "photos", progress) as bar:
+        for found in ordered_map(stills, enumerate(photos)):
+            samples.stills += found
+            bar.update()
+    return samples
+
+
+def video_samples(
+    videos: Sequence[LabelledVideo],
+    times: Sequence[EventTimes],
+    primer: Primer,
+    on_problem: Callable[[str], object],
+    *,
+    seed: int,
+    progress: bool,
+) -> Samples:
+    """Every example, and an even draw from the background, so that memory is bounded however long the videos are."""
+    rng = np.random.default_rng(seed)
+
+    def jobs() -> Iterator[tuple[Stretch, list[PlacedEvent], bool, Primer, np.random.Generator]]:
+        with progress_bar("Reading videos", len(videos), "videos", progress) as bar:
+            for video, its_times in zip(videos, times, strict=True):
+                for stretch, events in labelled_stretches(video, its_times, on_problem):
+                    yield stretch, events, video.complete, primer, rng.spawn(1)[0]
+                    bar.set_postfix_str(f"at {stretch.frames[-1].end_s:.0f} s", refresh=False)
+                    bar.update(0)
+                bar.update()
+
+    samples = Samples()
+    background: list[tuple[float, Samples]] = []
+    held = 0
+    for tracks in ordered_map(lambda job: _stretch_samples(*job), jobs()):
+        for track in tracks:
+            if track.clips[0].examples:
+                samples.extend([track])
+                continue
+            bisect.insort(background, (rng.random(), track), key=lambda entry: entry[0])
+            held += len(track.clips[0].cells)
+            while held > _MOST_BACKGROUND:
+                held -= len(background.pop()[1].clips[0].cells)
+    samples.videos = [fingerprint(video.path) for video in videos]
+    return samples.extend(track for _, track in background)
+
+
+def _stretch_samples(
+    stretch: Stretch, events: list[PlacedEvent], complete: bool, primer: Primer, rng: np.random.Generator
+) -> list[Samples]:
+    pictures = [Pyramid(frame.pixels) for frame in stretch.frames]
+    times_s = [frame.time_s for frame in stretch.frames]
+    tracks = find_tracks(pictures, primer)
+    shown: list[list[PlacedEvent]] = [[] for _ in tracks]
+    for event in (event for event in events if event.is_example):
+        fits = [_overlap(track, event, primer) for track in tracks]
+        if max(fits, default=0) > 0.35:
+            shown[int(np.argmax(fits))].append(event)
+        else:  # the primer missed this one, so the labelled box stands in for a track
+            frames = range(max(event.start - RATE, 0), min(event.end + RATE, len(pictures)))
+            tracks.append(Track.fixed(frames, to_poses(event.box, primer.aspect)))
+            shown.append([event])
+
+    samples = []
+    for track, examples in zip(tracks, shown, strict=True):
+        status = _statuses(track, events, complete, primer)
+        stills = [
+            Still(keyframe_cells(pictures[track.first + index], track.poses[index]), "", complete)
+            for index in range(_BACKGROUND_STEP // 2, len(status), _BACKGROUND_STEP)
+            if status[index] != Status.BUSY
+        ]
+        placed = []
+        for event in examples:
+            start, keyframe, end = np.clip(np.subtract((event.start, event.keyframe, event.end), track.first), 0, len(status)).tolist()
+            placed.append(Example(event.event.action, start, keyframe, end))
+            # The pose of the keyframe lasts for about the first half of what follows it.
+            for index in np.linspace(keyframe, (keyframe + end - 1) / 2, _STILLS_PER_EVENT).astype(int):
+                frame, pose = track.first + index, track.poses[index]
+                views = keyframe_cells(pictures[frame], pose), _jittered(stretch.frames[frame].pixels, pose, rng)
+                stills += [Still(cells, event.event.action) for cells in views]
+        samples.append(Samples(stills, [Clip(cuboid_cells(pictures, times_s, track), status, tuple(placed))]))
+    return samples
+
+
+def _overlap(track: Track, event: PlacedEvent, primer: Primer) -> float:
+    if event.keyframe not in track.frames:
+        return 0.0
+    return float(iou(from_poses(track.poses[event.keyframe - track.first], primer.aspect), event.box))
+
+
+def _statuses(track: Track, events: list[PlacedEvent], complete: bool, primer: Primer) -> np.ndarray:
+    status = np.full(len(track.poses), Status.BACKGROUND if complete else Status.UNCHECKED, np.uint8)
+    frames, boxes = np.array(track.frames), from_poses(track.poses, primer.aspect)
+    for event in events:
+        during = (frames >= event.start - _NEAR_EVENT) & (frames < event.end + _NEAR_EVENT)
+        if (containment(boxes[during], event.box) > 0.2).any():
+            status[during] = Status.BUSY
+    return status
+
+
+def _jittered(pixels: np.ndarray, pose: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Cells after a slight turn, stretch, shift and dimming, so that a model learns none of these from its sources."""
+    turn = cv2.getRotationMatrix2D(tuple(pose[:2].tolist()), rng.normal(0, 6), 2 ** rng.normal(0, 0.08))
+    stretch = 2 ** rng.normal(0, 0.12)
+    turn[0] = turn[0] * stretch + (0, 0, pose[0] * (1 - stretch))
+    turn[:, 2] += rng.normal(0, 0.03, 2) * pose[2]
+    turned = cv2.warpAffine(pixels, turn, pixels.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return keyframe_cells(Pyramid(dimmed(turned, rng)), pose)

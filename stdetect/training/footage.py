@@ -1,0 +1,58 @@
+"""Walk a labelled video stretch by stretch, with its events placed on each."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from stdetect.detection.windows import LONGEST_EXTENT
+from stdetect.errors import InputError
+from stdetect.formats.annotations import Event, LabelledVideo
+from stdetect.video.reader import RATE, Video
+from stdetect.video.shots import Stretch, stretches
+from stdetect.video.timing import EventTimes
+
+
+@dataclass(frozen=True)
+class PlacedEvent:
+    """An event in a stretch's frames and pixels. Its ends may lie outside the stretch; `end` is exclusive."""
+
+    event: Event
+    start: int
+    keyframe: int
+    end: int
+    box: np.ndarray
+    is_example: bool  # not difficult, and with its keyframe among this stretch's own frames
+
+
+def labelled_stretches(
+    labelled: LabelledVideo, times: EventTimes, on_problem: Callable[[str], object]
+) -> Iterator[tuple[Stretch, list[PlacedEvent]]]:
+    """All stretches of a completely labelled video; of any other, only those in which something is labelled."""
+    waiting = dict(enumerate(times))
+    last_s = np.inf if labelled.complete else max((end_s for _, _, end_s in times), default=0)
+    with Video(labelled.path) as video:
+        for whole in stretches(video.frames(), *LONGEST_EXTENT):
+            first_s, end_s = whole.frames[0].time_s, whole.frames[-1].end_s
+            if first_s > last_s and not waiting:
+                break
+            near = [i for i, (start, _, end) in enumerate(times) if start < end_s + 1 / RATE and end > first_s - 1 / RATE]
+            if not near and not labelled.complete:
+                continue
+            stretch, placed = whole.without_bars(), []
+            for index in near:
+                event = labelled.events[index]
+                if event.box[0] >= video.shown_size[0] or event.box[1] >= video.shown_size[1] or min(event.box[2:]) <= 0:
+                    size = " x ".join(map(str, video.shown_size))
+                    raise InputError(f"{event.where}: the box lies outside the picture, which is {size}")
+                # An event goes to the first frame sampled at or after it, so one that starts at a cut keeps its shot.
+                frames = np.searchsorted([frame.time_s for frame in stretch.frames], np.subtract(times[index], 0.002))
+                start, keyframe, end = frames.tolist()
+                if keyframe == len(stretch.frames) and start < keyframe:
+                    keyframe -= 1
+                owned = keyframe in stretch.own and waiting.pop(index, None) is not None
+                box = np.multiply(event.box, video.shrink) - stretch.offset * 2
+                placed.append(PlacedEvent(event, start, keyframe, max(end, keyframe + 1), box, owned and not event.difficult))
+            yield stretch, placed
+        for problem in video.problems:
+            on_problem(f"{labelled.path}: {problem}")

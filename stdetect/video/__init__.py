@@ -1,0 +1,1 @@
+"""Frames by time, shots and photos. The only package that imports av."""

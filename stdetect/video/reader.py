@@ -1,0 +1,212 @@
+"""One forward pass over a film, giving upright grey frames at a fixed rate."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from stdetect.errors import InputError
+
+RATE = 12  # frames analysed per second of film
+LONG_SIDE = 640  # larger pictures are shrunk to this
+_TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg shows text files as video
+_HDR_TRANSFERS = {16, 18}
+_EARLY_END_S = 0.5
+_CLOCK_RESET_S = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The picture that stands for the 1/RATE s numbered `slot`. It is shown from `time_s` to `end_s`."""
+
+    pixels: np.ndarray
+    slot: int
+    time_s: float
+    end_s: float
+
+
+def _slot(seconds: float) -> int:
+    # Containers round times to a millisecond, which must not push a frame into the slot before.
+    return math.floor((seconds + 0.002) * RATE)
+
+
+class Video:
+    """An open film. `problems` says, after `frames()` ends, what could not be read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.problems: list[str] = []
+        self.shown_size = (0, 0)  # width and height, upright and in square pixels; known from the first frame on
+        self.read_s = 0.0
+        self._container = _open(path)
+        films = [
+            stream
+            for stream in self._container.streams.video
+            if stream.codec_context and not stream.disposition & av.stream.Disposition.attached_pic
+        ]
+        if not films:
+            self._container.close()
+            raise InputError(f"{path}: holds no video that can be decoded")
+        best = self._container.streams.best("video")
+        self._stream = next((stream for stream in films if stream is best), films[0])
+        self.fps = float(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self._tick_s = float(self._stream.time_base or 1 / self.fps)
+        # AVI stores no presentation times: with B-frames FFmpeg invents them, out of order.
+        self._has_pts = self._container.format.name != "avi"
+        self._damage: list[list[float]] = []
+        self._reformatter = VideoReformatter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._container.close()
+
+    @property
+    def promised_s(self) -> float | None:
+        """The length that the header claims, if any."""
+        if self._stream.duration:
+            return self._stream.duration * self._tick_s
+        return self._container.duration / av.time_base if self._container.duration else None
+
+    def frames(self) -> Iterator[Frame]:
+        """Yield at most one frame per slot, in order. Slow or damaged video leaves slots out."""
+        last_slot = -1
+        for picture, time_s, end_s in self._timed():
+            if (slot := _slot(time_s)) > last_slot:
+                last_slot = slot
+                yield Frame(self._grey(picture), slot, time_s, end_s)
+
+    def frame_times(self) -> np.ndarray:
+        """When each stored frame is shown, and last when the film ends: what frame numbers in labels mean.
+
+        This reads packets without decoding them, in place of `frames()`.
+        """
+        shown = (packet for packet in self._packets() if packet is not None and not packet.is_discard)
+        stamps = np.array([packet.pts if self._has_pts else packet.dts for packet in shown], float)
+        if not len(stamps):
+            raise InputError(f"{self.path}: its video has no frames")
+        steps = np.nan_to_num(np.diff(stamps) * self._tick_s, nan=1 / self.fps)
+        steps[steps < -_CLOCK_RESET_S] = 1 / self.fps
+        times = np.sort(np.cumsum([0, *steps]))  # packets come in decoding order
+        return np.append(times, times[-1] + 1 / self.fps) - times[0]
+
+    def _timed(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
+        origin_s: float | None = None
+        time_s = -1 / self.fps
+        for picture in self._decoded():
+            stamp = picture.pts if self._has_pts else picture.dts
+            if stamp is None:
+                time_s += 1 / self.fps
+            elif origin_s is None or stamp * self._tick_s - origin_s < time_s:
+                # The first frame, or a clock that starts again, as in files joined end to end.
+                time_s += 1 / self.fps
+                origin_s = stamp * self._tick_s - time_s
+            else:
+                time_s = stamp * self._tick_s - origin_s
+            if not self.read_s:
+                self._note_first(picture)
+            if picture.is_corrupt:
+                self._note_damage()
+            self.read_s = time_s + (picture.duration * self._tick_s or 1 / self.fps)
+            yield picture, time_s, self.read_s
+        if not self.read_s:
+            raise InputError(f"{self.path}: not one frame of its video can be decoded")
+        self._report_damage()
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        codec = self._stream.codec_context
+        codec.thread_type = "AUTO"
+        if max(codec.width, codec.height) >= 2 * LONG_SIDE:
+            codec.options = {"skip_loop_filter": "all"}  # shrinking hides the block edges
+        first_pts: int | None = None
+        filled: dict[int, None] = {}
+        for packet in self._packets():
+            if self._has_pts and packet is not None and packet.pts is not None and not packet.is_discard:
+                # One frame a slot is enough, so the rest are decoded only if other frames refer to them.
+                first_pts = packet.pts if first_pts is None else first_pts
+                slot = _slot((packet.pts - first_pts) * self._tick_s)
+                codec.skip_frame = "NONREF" if slot in filled else "DEFAULT"
+                filled[slot] = None
+                if len(filled) > RATE:
+                    del filled[next(iter(filled))]
+            try:
+                yield from codec.decode(packet)
+            except av.FFmpegError:
+                self._note_damage()
+
+    def _packets(self) -> Iterator[av.Packet | None]:
+        try:
+            for packet in self._container.demux(self._stream):
+                if packet.is_corrupt:
+                    self._note_damage()
+                if packet.size:
+                    yield packet
+        except av.FFmpegError:
+            self._note_damage()
+        yield None  # drains the decoder
+
+    @property
+    def shrink(self) -> float:
+        """Pixels of the frames given out, per pixel of the film as shown."""
+        return min(1.0, LONG_SIDE / max(self.shown_size))
+
+    def _note_first(self, picture: av.VideoFrame) -> None:
+        width = round(picture.width * float(self._stream.sample_aspect_ratio or 1))
+        self._turns = round(picture.rotation / 90) % 4
+        self.shown_size = (picture.height, width) if self._turns % 2 else (width, picture.height)
+        self._size = (max(1, round(width * self.shrink)), max(1, round(picture.height * self.shrink)))
+        if picture.color_trc in _HDR_TRANSFERS:
+            self.problems.append("HDR video is read without tone mapping, which may cost hits")
+
+    def _grey(self, picture: av.VideoFrame) -> np.ndarray:
+        if picture.interlaced_frame:
+            field = self._reformatter.reformat(picture, format="gray").to_ndarray()[::2]
+            pixels = cv2.resize(field, self._size, interpolation=cv2.INTER_AREA)
+        else:
+            pixels = self._reformatter.reformat(picture, *self._size, "gray", interpolation="AREA").to_ndarray()
+        return np.ascontiguousarray(np.rot90(pixels, self._turns))
+
+    def _note_damage(self) -> None:
+        if self._damage and self.read_s - self._damage[-1][1] < 2:
+            self._damage[-1][1] = self.read_s
+        else:
+            self._damage.append([self.read_s, self.read_s])
+
+    def _report_damage(self) -> None:
+        if self._damage:
+            places = ", ".join(f"{start:.1f} s" for start, _ in self._damage[:5])
+            more = f" and {len(self._damage) - 5} more places" if len(self._damage) > 5 else ""
+            self.problems.append(f"damaged frames skipped near {places}{more}")
+        if (promised_s := self.promised_s) and promised_s - self.read_s > _EARLY_END_S:
+            self.problems.append(f"the picture ends at {self.read_s:.1f} s of {promised_s:.1f} s; the rest was skipped")
+
+
+def _open(path: Path) -> av.container.InputContainer:
+    if not path.is_file():
+        raise InputError(f"{path}: {'is a folder, not a video' if path.is_dir() else 'no such file'}")
+    if not path.stat().st_size:
+        raise InputError(f"{path}: the file is empty")
+    try:
+        # An absolute path, or FFmpeg reads "take2: x.mp4" as a protocol.
+        container = av.open(str(path.absolute()))
+    except av.FFmpegError as error:
+        raise InputError(f"{path}: not a video that can be read ({error.strerror})") from error
+    name = container.format.name
+    if name in _TEXT_FORMATS or name == "image2" or name.endswith("_pipe"):
+        container.close()
+        raise InputError(f"{path}: is {'text' if name in _TEXT_FORMATS else 'a still picture'}, not a video")
+    return container
+
+
+def fingerprint(path: Path) -> str:
+    """Tells one video file from another, whatever its name, without reading all of it."""
+    with path.open("rb") as file:
+        return hashlib.sha256(file.read(2**20) + str(path.stat().st_size).encode()).hexdigest()[:16]
