@@ -65,7 +65,9 @@ def evaluate(
         found = read_hits(Path(hits)) if isinstance(hits, str | PathLike) else list(hits)
     found = _on_labelled_videos(found, labelled, warnings)
     if partial := sum(not video.complete for video in labelled):
-        warnings.append(f"{partial} of the videos are not marked complete in videos.csv; false alarms there may be true")
+        warnings.append(
+            f"{partial} of the videos are not marked complete in videos.csv; false alarms there may be true"
+        )
 
     measures = {"moment": by_moment} | ({"cuboid": by_cuboid} if all(hit.box for hit in found) else {})
     curves = {}

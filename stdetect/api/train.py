@@ -13,9 +13,9 @@ from stdetect.formats.files import check_writable, make_folder
 from stdetect.parallel import single_threaded_libraries
 from stdetect.training.action import train_action
 from stdetect.training.extraction import photo_samples, video_samples
-from stdetect.video.timing import event_times
 from stdetect.training.own_primer import train_own_primer
 from stdetect.training.samples import Samples, load_samples
+from stdetect.video.timing import event_times
 
 FEWEST_EVENTS = 3
 

@@ -84,7 +84,7 @@ def _best_learner(positives: Windows, negatives: Windows, features: np.ndarray, 
     for layout in np.unique(features[:, 0]):
         group = features[features[:, 0] == layout]
         values = [histograms(windows, group) for windows in (positives, negatives)]
-        directions = discriminants(*values, settings.shrinkage)
+        directions = discriminants(values[0], values[1], settings.shrinkage)
         projections = [(side @ directions[..., None])[..., 0] for side in values]
         thresholds, losses = best_thresholds(*projections)
         best = losses.argmin()

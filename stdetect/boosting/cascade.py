@@ -99,7 +99,7 @@ def _score(
     half, zero, one = np.float32(0.5), np.float32(0), np.float32(1)
     for first in range(0, len(corners), _BATCH):
         batch = corners[first : first + _BATCH]
-        count = len(batch)
+        count = np.intp(len(batch))
         for index in range(count):
             alive[index], running[index] = index, 0
         # Learner by learner rather than window by window, which leaves the processor no branch to mispredict.

@@ -31,7 +31,12 @@ def demo(
 
         print("2. Training on the first", flush=True)
         stdetect.train(
-            "drinking", annotations=folder / "training", output=model, shipped=False, own_primer=True, progress=not quiet
+            "drinking",
+            annotations=folder / "training",
+            output=model,
+            shipped=False,
+            own_primer=True,
+            progress=not quiet,
         )
 
         print("3. Scanning the second", flush=True)

@@ -19,7 +19,9 @@ def scan(
     output: Annotated[Path | None, Option(metavar="HITS", help="Write the hits to this .csv or .json file.")] = None,
     no_priming: options.NoPriming = False,
     no_verify: options.NoVerify = False,
-    no_cache: Annotated[bool, Option("--no-cache", help="Keep nothing between scans, as this version never does.")] = False,
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Keep nothing between scans, as this version never does.")
+    ] = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Find actions in films, best hits first."""

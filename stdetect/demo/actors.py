@@ -77,7 +77,9 @@ class Actor:
         for start, end in (((0.65, 1.0), elbow), (elbow, hand)):
             cv2.line(picture, at(start), at(end), sleeve, round(0.24 * self.size), cv2.LINE_AA, 4)
         if self.gesture.name == "drinking" or self.phase > np.pi:  # a cup in the hand is not yet a drink
-            cv2.rectangle(picture, at(hand - (0.34, 0.2)), at(hand + np.array([-0.04, 0.16])), (245,) * 3, -1, cv2.LINE_AA, 4)
+            cv2.rectangle(
+                picture, at(hand - (0.34, 0.2)), at(hand + np.array([-0.04, 0.16])), (245,) * 3, -1, cv2.LINE_AA, 4
+            )
         oval(hand, 0.3, 0.3, self.skin)
 
 

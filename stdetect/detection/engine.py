@@ -9,7 +9,7 @@ from stdetect.boxes import from_poses
 from stdetect.detection.merging import merge_hits, peaks
 from stdetect.detection.model import Model
 from stdetect.detection.search import Candidates, Tube
-from stdetect.detection.tracks import Track, find_tracks
+from stdetect.detection.tracks import find_tracks
 from stdetect.detection.unprimed import find_motion
 from stdetect.features.patches import Pyramid
 from stdetect.formats.hits import Hit
@@ -36,9 +36,8 @@ def scan_video(
         stretch = stretch.without_bars()
         pictures = [Pyramid(frame.pixels) for frame in stretch.frames]
         times_s = [frame.time_s for frame in stretch.frames]
-        hits = []
+        hits: list[Hit] = []
         for team in teams.values():
-            tracks: list[Track]
             tracks = find_tracks(pictures, team[0].primer) if priming else find_motion(pictures, times_s, team[0])
             for track in tracks:
                 tube = Tube(pictures, times_s, track)

@@ -9,7 +9,7 @@ from stdetect.boxes import containment
 from stdetect.formats.hits import Hit
 
 _CLOSEST_KEYFRAMES_S = 1.0
-_SAME_TIME = 0.6  # shared time, as a share of the shorter hit
+_SAME_TIME = 0.8  # shared time, as a share of the shorter hit
 _SAME_PLACE = 0.4  # shared area, as a share of the smaller box
 
 

@@ -51,7 +51,8 @@ class Canvas:
 
 @lru_cache(maxsize=4)
 def _plan(shape: tuple[int, int]) -> tuple[list[_Level], tuple[int, ...], np.ndarray, np.ndarray, np.ndarray]:
-    levels, poses, places = [], [], []
+    levels: list[_Level] = []
+    poses, places = [], []
     first_row = widest = 0
     overhang = (FRAMING.cells - FRAMING.cells_per_box) // 2 + 1  # close-ups push the window off the frame
     for height in box_heights(shape, SCALE_STEP).tolist():
@@ -99,7 +100,8 @@ def merge_windows(poses: np.ndarray, scores: np.ndarray, aspect: float, most: in
     windows = passed[np.argsort(-scores[passed], kind="stable")[:_MOST_WINDOWS]]
     poses, scores = poses[windows], scores[windows]
     boxes = from_poses(poses, aspect)
-    free, kept = np.ones(len(windows), bool), []
+    free = np.ones(len(windows), bool)
+    kept: list[np.intp] = []
     while free.any() and len(kept) < most:
         kept.append(best := free.argmax())
         free &= containment(boxes[best], boxes) < 0.5

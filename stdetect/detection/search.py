@@ -18,9 +18,10 @@ ZOOMS = (1.0, 2**-0.25, 2**0.25)
 _PLACEMENTS = np.array([(0, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1), (1, 0, 0), (2, 0, 0)])
 _SHIFTS = _PLACEMENTS[_PLACEMENTS[:, 0] == 0, 1:]
 
-_OWN_LOOK = 0.6  # how much of a person's usual keyframe score is put down to their looks, not to the action
-_DOUBT_WEIGHT = 2.0
-_MOTION_WEIGHT = 1.0
+_OWN_LOOK = 0.3  # how much of a person's usual keyframe score is put down to their looks, not to the action
+_DOUBT_WEIGHT = 3.0
+_MOTION_WEIGHT = 1.25
+_HOLD = np.arange(0, 3)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Tube:
 
     def __init__(self, pictures: Sequence[Pyramid], times_s: Sequence[float], track: Track) -> None:
         self.track = track
-        self.keyframes = np.arange(0, len(track.poses), KEYFRAME_STEP)
+        self.keyframes = np.union1d(np.arange(0, len(track.poses), KEYFRAME_STEP), [len(track.poses) - 1])
         shapes = np.array([keyframe_cells(pictures[track.first + i], track.poses[i]) for i in self.keyframes])
         self._shape = still_integral(shapes)
         flow = cuboid_cells(pictures, times_s, track)
@@ -50,19 +51,22 @@ class Tube:
         by_extent = _soft_maximum(motion)
         best = by_extent.argmax(axis=1)
         doubt = np.maximum(SURE_CONFIDENCE - self.track.confidence[self.keyframes], 0)
-        parts = (self._shape_scores(model), _smoothed(by_extent.max(axis=1)), doubt)
-        scores = parts[0] + _MOTION_WEIGHT * parts[1] - _DOUBT_WEIGHT * doubt
+        # The pose of the keyframe is held for a while, so it is judged, and shown, over the frames that follow.
+        held = np.minimum(np.arange(len(best))[:, None] + _HOLD, len(best) - 1)
+        shape = self._shape_scores(model)[held]
+        shown = np.take_along_axis(held, shape.argmax(axis=1, keepdims=True), axis=1)[:, 0]
+        scores = shape.mean(axis=1) + _MOTION_WEIGHT * _smoothed(by_extent.max(axis=1)) - _DOUBT_WEIGHT * doubt
 
         weights = np.exp(motion[np.arange(len(best)), best] - by_extent.max(axis=1, keepdims=True))
         weights /= weights.sum(axis=1, keepdims=True)
-        poses = self.track.poses[self.keyframes]
+        poses = self.track.poses[self.keyframes[shown]]
         poses[:, :2] += weights @ _PLACEMENTS[:, :0:-1] * poses[:, 2:] / CUBOID.cells_per_box
         poses[:, 2] *= weights @ np.take(ZOOMS, _PLACEMENTS[:, 0])
 
         keyframes, frames = self.keyframes + self.track.first, self.track.frames
         before, after = model.extents[best].T
         starts, ends = np.maximum(keyframes - before, frames.start), np.minimum(keyframes + after, frames.stop)
-        return Candidates(starts, keyframes, ends, poses, scores)
+        return Candidates(starts, keyframes[shown], np.maximum(ends, keyframes[shown] + 1), poses, scores)
 
     def _shape_scores(self, model: Model) -> np.ndarray:
         frames = np.repeat(np.arange(len(self.keyframes)), len(_SHIFTS))[:, None]

@@ -51,7 +51,9 @@ def _slide(
     size = ((columns + CUBOID.cells) * CELL, (rows + CUBOID.cells) * CELL)
     patches = (picture.patch(corner, corner + CUBOID.drop * height, cell / CELL, *size) for picture in pictures)
     cells = hof(patches, times_s)
-    bounds = time_cells(keyframes[:, None], model.extents, len(pictures)).reshape(len(keyframes), len(model.extents), -1)
+    bounds = time_cells(keyframes[:, None], model.extents, len(pictures)).reshape(
+        len(keyframes), len(model.extents), -1
+    )
     for top in range(0, rows, _BAND):
         integral, _ = moving_integral([cells[:, top : top + _BAND + CUBOID.cells]])
         row, column = np.mgrid[: min(_BAND, rows - top) : _STRIDE, :columns:_STRIDE].reshape(2, -1)

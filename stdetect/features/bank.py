@@ -98,10 +98,9 @@ def part_sum(integral: np.ndarray, corners: np.ndarray, window: int, parts: np.n
 
 @kernel
 def _histograms(integral: np.ndarray, corners: np.ndarray, features: np.ndarray, out: np.ndarray) -> None:
-    parts = np.empty((len(features), MAX_PARTS, 6), np.int64)
+    parts = np.empty((len(features) * MAX_PARTS, 6), np.int64)
     for index in range(len(features)):
-        fill_parts(features[index], integral.shape[2] * LANES, parts[index])
-    parts = parts.reshape(-1, 6)
+        fill_parts(features[index], integral.shape[2] * LANES, parts[index * MAX_PARTS :])
     _, windows, size = out.shape
     for window in range(windows):  # outermost, so that a window's part of the integral stays in cache
         for index in range(len(features)):

@@ -31,6 +31,7 @@ def read_archive(path: Path, kind: str, version: int) -> Iterator[tuple[dict[str
         raise InputError(f"{path}: no such file")
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+            assert arrays.zip is not None
             if sum(member.file_size for member in arrays.zip.infolist()) > _MOST_BYTES:
                 raise InputError(f"{path}: unpacks to over {_MOST_BYTES >> 20} MB, which no {kind} file does")
             header = json.loads(arrays["header"].tobytes())

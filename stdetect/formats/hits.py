@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +45,7 @@ def write_hits(hits: Iterable[Hit], path: Path) -> None:
         json.dump([dict(zip(COLUMNS, row, strict=True)) for row in rows], text, indent=1, ensure_ascii=False)
     else:
         # A spreadsheet runs a cell that starts like a formula. "./" keeps it text, and the same path.
-        rows = [(f"./{row[0]}" if row[0][:1] in "=+-@#\t\r " else row[0], *row[1:]) for row in rows]
+        rows = [(re.sub(r"^(?=[-=+@#\s])", "./", str(row[0])), *row[1:]) for row in rows]
         csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
     with atomic_write(path) as file:
         file.write(text.getvalue().encode("utf-8", "backslashreplace"))

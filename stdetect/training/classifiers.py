@@ -60,7 +60,8 @@ def train_cuboid(
     on_round: Callable[[], object],
 ) -> Cascade:
     """Learn the motion that `actions` share, against the primer's other tracks and all other actions."""
-    clips, wanted, others, checked = [], [], [], []  # windows are (clip, bounds of time cells)
+    clips: list[np.ndarray] = []
+    wanted, others, checked = [], [], []  # windows are (clip, bounds of time cells)
     for clip in samples.clips:
         keyframes = np.flatnonzero(clip.status != Status.BUSY)[::KEYFRAME_STEP]
         rivals = [example.keyframe for example in clip.examples if example.action not in actions]

@@ -122,7 +122,9 @@ def _stretch_samples(
         ]
         placed = []
         for event in examples:
-            start, keyframe, end = np.clip(np.subtract((event.start, event.keyframe, event.end), track.first), 0, len(status)).tolist()
+            start, keyframe, end = np.clip(
+                np.subtract((event.start, event.keyframe, event.end), track.first), 0, len(status)
+            ).tolist()
             placed.append(Example(event.event.action, start, keyframe, end))
             # The pose of the keyframe lasts for about the first half of what follows it.
             for index in np.linspace(keyframe, (keyframe + end - 1) / 2, _STILLS_PER_EVENT).astype(int):

@@ -36,13 +36,19 @@ def labelled_stretches(
             first_s, end_s = whole.frames[0].time_s, whole.frames[-1].end_s
             if first_s > last_s and not waiting:
                 break
-            near = [i for i, (start, _, end) in enumerate(times) if start < end_s + 1 / RATE and end > first_s - 1 / RATE]
+            near = [
+                i for i, (start, _, end) in enumerate(times) if start < end_s + 1 / RATE and end > first_s - 1 / RATE
+            ]
             if not near and not labelled.complete:
                 continue
             stretch, placed = whole.without_bars(), []
             for index in near:
                 event = labelled.events[index]
-                if event.box[0] >= video.shown_size[0] or event.box[1] >= video.shown_size[1] or min(event.box[2:]) <= 0:
+                if (
+                    event.box[0] >= video.shown_size[0]
+                    or event.box[1] >= video.shown_size[1]
+                    or min(event.box[2:]) <= 0
+                ):
                     size = " x ".join(map(str, video.shown_size))
                     raise InputError(f"{event.where}: the box lies outside the picture, which is {size}")
                 # An event goes to the first frame sampled at or after it, so one that starts at a cut keeps its shot.
@@ -52,7 +58,9 @@ def labelled_stretches(
                     keyframe -= 1
                 owned = keyframe in stretch.own and waiting.pop(index, None) is not None
                 box = np.multiply(event.box, video.shrink) - stretch.offset * 2
-                placed.append(PlacedEvent(event, start, keyframe, max(end, keyframe + 1), box, owned and not event.difficult))
+                placed.append(
+                    PlacedEvent(event, start, keyframe, max(end, keyframe + 1), box, owned and not event.difficult)
+                )
             yield stretch, placed
         for problem in video.problems:
             on_problem(f"{labelled.path}: {problem}")

@@ -12,6 +12,8 @@ from stdetect.features.integral import Windows
 
 _RANDOM_NEGATIVES = 16_000
 _HARD_PER_ROUND = 1_500
+# Where the background is all alike, examples lie hundreds of deviations out, and would drown all other evidence.
+_HIGHEST_TYPICAL = 8
 _SUSPECT = 0.1  # the share of unchecked background that looks most like the action, and so may be the action
 
 
@@ -44,4 +46,5 @@ def boost_with_mining(
         fresh = np.flatnonzero(checked & ~chosen)
         chosen[fresh[np.argsort(-scores[fresh], kind="stable")[:_HARD_PER_ROUND]]] = True
     scores = cascade.score(background[typical])
-    return cascade.rescaled(float(scores.mean()), float(scores.mean() + scores.std())), background[typical]
+    mean, gap = float(scores.mean()), float(cascade.score(positives).mean() - scores.mean())
+    return cascade.rescaled(mean, mean + max(float(scores.std()), gap / _HIGHEST_TYPICAL)), background[typical]

@@ -45,7 +45,7 @@ def train_primer(pictures: Sequence[BoxedPicture], *, seed: int, progress: bool)
     primer = None
     with progress_bar("Learning the primer", sum(lengths), "rounds", progress) as bar:
         for length in lengths:
-            mined = np.resize(rng.permutation(len(pictures)), len(positives) // 12)
+            mined = np.resize(rng.permutation(len(pictures)), len(positives) // 12).tolist()
             jobs = [(pictures[i], primer, aspect, own) for i, own in zip(mined, rng.spawn(len(mined)), strict=True)]
             negatives += [cells for found in ordered_map(lambda job: _false_alarms(*job), jobs) for cells in found]
             against = Windows.of_stills(np.array(negatives))

@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import stdetect
+from stdetect.demo.film import draw_film
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test sees or touches the models and annotations of whoever runs it."""
+    monkeypatch.setenv("STDETECT_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the data sets and tools in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def training_film(tmp_path_factory):
+    return draw_film(tmp_path_factory.mktemp("training"), shots=10, seed=11)
+
+
+@pytest.fixture(scope="session")
+def unseen_film(tmp_path_factory):
+    return draw_film(tmp_path_factory.mktemp("unseen"), shots=5, seed=12)
+
+
+@pytest.fixture(scope="session")
+def drawn_model(training_film, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "drinking.npz"
+    return stdetect.train(
+        "drinking", annotations=training_film.parent, output=path, shipped=False, own_primer=True
+    ).path
+
+
+@pytest.fixture(scope="session")
+def unseen_hits(unseen_film, drawn_model):
+    return stdetect.scan(unseen_film, models=drawn_model).hits
+
+
+@pytest.fixture
+def command():
+    def run(*arguments):
+        call = [sys.executable, "-m", "stdetect", *map(os.fspath, arguments)]
+        return subprocess.run(call, capture_output=True, text=True, check=False)
+
+    return run
