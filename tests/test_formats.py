@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from stdetect import Hit, InputError
-from stdetect.formats.annotations import read_annotations, read_photos
+from stdetect.formats.annotations import action_name, read_annotations, read_photos
 from stdetect.formats.files import atomic_write
 from stdetect.formats.hits import COLUMNS, read_hits, write_hits
 
@@ -67,6 +67,11 @@ def test_events_as_spreadsheets_save_them_read_the_same(text, tmp_path):
 def test_a_bad_row_is_named_by_its_line(row, cause, tmp_path):
     with pytest.raises(InputError, match=f"events.csv, line 6: .*{cause}"):
         events_of(f"Title\n{EVENTS}\n{row}\n", tmp_path)
+
+
+@pytest.mark.parametrize(("typed", "name"), [(" Cafe\u0301  Sip", "café sip"), ("\uff53ip", "sip"), ("पीना", "पीना")])
+def test_action_names_in_any_script_have_one_spelling(typed, name):
+    assert action_name(typed) == name
 
 
 def test_a_missing_column_is_named(tmp_path):

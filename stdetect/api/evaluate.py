@@ -64,6 +64,8 @@ def evaluate(
     else:
         found = read_hits(Path(hits)) if isinstance(hits, str | PathLike) else list(hits)
     found = _on_labelled_videos(found, labelled, warnings)
+    if unknown := sorted({hit.action for hit in found} - {truth.action for truth in truths}):
+        warnings.append(f"hits of actions that are not annotated were left out: {', '.join(unknown)}")
     if partial := sum(not video.complete for video in labelled):
         warnings.append(
             f"{partial} of the videos are not marked complete in videos.csv; false alarms there may be true"

@@ -64,7 +64,7 @@ class Actor:
             axes = round(8 * width * self.size), round(8 * height * self.size)
             cv2.ellipse(picture, at(centre), axes, 0, 0, 360, colour, cv2.FILLED, cv2.LINE_AA, 4)
 
-        oval((0, 1.9), 1.7, 2.7, self.shirt)
+        oval((0, 2.5), 1.9, 4.0, self.shirt)
         oval((0, -0.06), HEAD_ASPECT, 0.88, self.hair)
         oval((0, 0.09), 0.7, 0.82, self.skin)
         for eye in (-0.15, 0.15):

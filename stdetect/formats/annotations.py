@@ -1,7 +1,7 @@
 """Labels: events.csv, the videos.csv beside it, and lists of photos."""
 
 import os
-import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,11 +47,13 @@ class Photo:
 
 def is_action_name(name: object) -> bool:
     """Names become file names and spreadsheet cells, so they hold nothing that means anything there."""
-    return isinstance(name, str) and bool(re.fullmatch(r"\w[\w -]{0,63}", name))
+    if not isinstance(name, str) or not name[:1].isalnum() or len(name) > 64:
+        return False
+    return all(letter in " _-" or unicodedata.category(letter)[0] in "LMN" for letter in name)
 
 
 def action_name(text: str, where: str = "") -> str:
-    if not is_action_name(name := " ".join(text.lower().split())):
+    if not is_action_name(name := " ".join(unicodedata.normalize("NFKC", text).lower().split())):
         prefix = f"{where}: " if where else ""
         raise InputError(f"{prefix}{text!r} cannot name an action: use up to 64 letters, digits, spaces, _ and -")
     return name

@@ -10,8 +10,6 @@ from stdetect.training import classifiers
 from stdetect.training.mining import stage_lengths
 from stdetect.training.samples import Samples, Status
 
-# These differ in what the hand holds, not in how it moves, so each one's events teach the other's motion.
-_HAND_TO_MOUTH = {"drinking", "smoking"}
 _FEWEST_BACKGROUND_FRAMES = 48
 
 
@@ -21,7 +19,6 @@ def train_action(
     background = sum(np.count_nonzero(clip.status != Status.BUSY) for clip in samples.clips)
     if background < _FEWEST_BACKGROUND_FRAMES or all(still.action == action for still in samples.stills):
         raise InputError(f"too little footage without {action} to tell it from: name some in videos.csv as complete")
-    same_motion = _HAND_TO_MOUTH if action in _HAND_TO_MOUTH else {action}
     extents = classifiers.typical_extents(samples.examples(action))
     shape_rng, motion_rng = np.random.default_rng(seed).spawn(2)
 
@@ -30,5 +27,5 @@ def train_action(
         keyframe = classifiers.train_keyframe(samples, action, shape_rng, bar.update)
     rounds = sum(stage_lengths(classifiers.CUBOID_BOOSTING.rounds))
     with progress_bar("Learning the motion", rounds, "rounds", progress) as bar:
-        cuboid = classifiers.train_cuboid(samples, same_motion, extents, motion_rng, bar.update)
+        cuboid = classifiers.train_cuboid(samples, action, extents, motion_rng, bar.update)
     return Model(action, box_kind, primer, keyframe, cuboid, extents, tuple(sorted(set(samples.videos))), seed)

@@ -1,6 +1,6 @@
 """Learn an action's two classifiers from samples: its look at the keyframe, and its motion."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from stdetect.features.integral import Windows, moving_integral, still_integral
 from stdetect.training.mining import boost_with_mining
 from stdetect.training.samples import Example, Samples, Status
 
-CUBOID_BOOSTING = Boosting(rounds=200, features_per_round=96, samples_per_round=400, learning_rate=0.15, shrinkage=0.2)
+CUBOID_BOOSTING = Boosting(rounds=300, features_per_round=48, samples_per_round=400, learning_rate=0.15, shrinkage=0.2)
 _SHORTEST_EXTENT = (3, 5)
 _JITTERS = 6  # cuboids for each mirroring and zoom of an example
 _ZOOMS = 3
@@ -23,8 +23,8 @@ _ZOOMS = 3
 def keyframe_boosting(samples: Samples, action: str) -> Boosting:
     """Deep and long for hundreds of photos, short for a few events, which it would only learn by heart."""
     stills = sum(still.action == action for still in samples.stills)
-    rounds, depth = int(np.clip(stills, 150, 1200)), 4 if stills > 400 else 2
-    return Boosting(rounds, features_per_round=64, learning_rate=0.5, shrinkage=0.3, ramp=0.8, depth=depth)
+    rounds, depth = int(np.clip(stills, 150, 1800)), 4 if stills > 400 else 2
+    return Boosting(rounds, features_per_round=64, learning_rate=0.35, shrinkage=0.3, ramp=0.8, depth=depth)
 
 
 def train_keyframe(samples: Samples, action: str, rng: np.random.Generator, on_round: Callable[[], object]) -> Cascade:
@@ -54,22 +54,22 @@ def typical_extents(examples: list[Example]) -> np.ndarray:
 
 def train_cuboid(
     samples: Samples,
-    actions: Collection[str],
+    action: str,
     extents: np.ndarray,
     rng: np.random.Generator,
     on_round: Callable[[], object],
 ) -> Cascade:
-    """Learn the motion that `actions` share, against the primer's other tracks and all other actions."""
+    """Learn the action's motion, against the primer's other tracks and all other actions."""
     clips: list[np.ndarray] = []
     wanted, others, checked = [], [], []  # windows are (clip, bounds of time cells)
     for clip in samples.clips:
         keyframes = np.flatnonzero(clip.status != Status.BUSY)[::KEYFRAME_STEP]
-        rivals = [example.keyframe for example in clip.examples if example.action not in actions]
+        rivals = [example.keyframe for example in clip.examples if example.action != action]
         keyframes = np.concatenate([keyframes, np.repeat(rivals, _JITTERS)]).astype(int)
         others.append((len(clips), time_cells(keyframes[:, None], extents, len(clip.cells))))
         checked.append(np.repeat(clip.status[keyframes] != Status.UNCHECKED, len(extents)))
         clips.append(mirror_hof(clip.cells) if rng.random() < 0.5 else clip.cells)
-        for example in (example for example in clip.examples if example.action in actions):
+        for example in (example for example in clip.examples if example.action == action):
             for cells, bounds in _variations(clip.cells, example, extents, rng):
                 wanted.append((len(clips), bounds))
                 clips.append(cells)
