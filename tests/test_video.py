@@ -149,7 +149,7 @@ def test_each_frame_of_a_long_shot_is_owned_once_and_has_its_context(count, lead
         own = [stretch.frames[index].slot for index in stretch.own]
         assert stretch.frames[0].slot == max(own[0] - lead, 0)
         assert stretch.frames[-1].slot == min(own[-1] + tail, count - 1)
-        assert len(stretch.frames) <= lead + 15 * RATE + tail
+        assert len(stretch.frames) <= lead + 12 * RATE + tail
         owned += own
     assert owned == list(range(count))
 

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from stdetect.features.bank import MAX_PARTS, Grid, fill_parts, part_sum
+from stdetect.features.bank import MAX_PARTS, Grid, geometry, part_sums
 from stdetect.features.integral import Windows
-from stdetect.features.lanes import LANES, kernel, load, splat, total
+from stdetect.features.lanes import LANES, kernel, load, total
 
 MAX_DEPTH = 5
 _BATCH = 512  # windows taken through the cascade together: few enough for their cells to stay in cache
@@ -93,7 +93,6 @@ def _score(
     floors: np.ndarray,
 ) -> np.ndarray:
     scores = np.full(len(corners), -np.inf, np.float32)
-    parts = np.empty((MAX_PARTS, 6), np.int64)
     alive, running = np.empty(_BATCH, np.uintp), np.empty(_BATCH, np.float32)
     reach = np.ones((2 ** (MAX_DEPTH + 1), _BATCH), np.float32)
     half, zero, one = np.float32(0.5), np.float32(0), np.float32(1)
@@ -104,17 +103,18 @@ def _score(
             alive[index], running[index] = index, 0
         # Learner by learner rather than window by window, which leaves the processor no branch to mispredict.
         for learner in range(len(features)):
-            part_count = fill_parts(features[learner], integral.shape[2] * LANES, parts)
-            slope, shift = half / np.float32(parts[0, 5]), half - half * thresholds[learner]
+            shape, at = geometry(features[learner], integral), learner * MAX_PARTS * LANES
+            wa, wb = load(directions, at), load(directions, at + LANES)
+            wc, wd = load(directions, at + 2 * LANES), load(directions, at + 3 * LANES)
+            slope, shift = half / np.float32(shape[-1]), half - half * thresholds[learner]
             low, high, floor, node = votes[learner, 0], votes[learner, 1], floors[learner], np.uintp(nodes[learner])
             reaching, below, above = reach[node], reach[2 * nodes[learner] + 1], reach[2 * nodes[learner] + 2]
             kept = np.uintp(0)
             for index in range(count):
-                window, products = alive[index], splat(0)
-                for part in range(part_count):
-                    direction = load(directions, (learner * MAX_PARTS + part) * LANES)
-                    products = products + part_sum(integral, batch, window, parts, part) * direction
-                up = reaching[window] * min(max(total(products) * slope + shift, zero), one)
+                window = alive[index]
+                a, b, c, d = part_sums(integral, batch, window, shape)
+                projection = total((a * wa + b * wb) + (c * wc + d * wd))
+                up = reaching[window] * min(max(projection * slope + shift, zero), one)
                 down = reaching[window] - up
                 below[window], above[window] = down, up
                 score = running[index] + low * down + high * up

@@ -10,7 +10,7 @@ from stdetect.formats.annotations import DEFAULT_PATH
 
 def evaluate(
     hits: Annotated[
-        Path | None, Argument(metavar="[HITS]", help="A file of hits. Without it the annotated videos are scanned.")
+        Path | None, Argument(metavar="HITS", help="A file of hits. Without it the annotated videos are scanned.")
     ] = None,
     annotations: options.Annotations = None,
     videos: options.Videos = None,

@@ -10,7 +10,7 @@ _ROWS_SHOWN = 20
 
 
 def scan(
-    videos: Annotated[list[Path], Argument(metavar="VIDEO...", help="The films to scan.")],
+    videos: Annotated[list[Path], Argument(metavar="VIDEO", help="The films to scan.")],
     action: options.Actions = None,
     model: options.Models = None,
     top: Annotated[

@@ -8,8 +8,8 @@ import numpy as np
 from stdetect.boxes import containment
 from stdetect.formats.hits import Hit
 
-_CLOSEST_KEYFRAMES_S = 1.0
-_SAME_TIME = 0.8  # shared time, as a share of the shorter hit
+_CLOSEST_KEYFRAMES_S = 0.6
+_SAME_TIME = 0.9  # shared time, as a share of the shorter hit
 _SAME_PLACE = 0.4  # shared area, as a share of the smaller box
 
 

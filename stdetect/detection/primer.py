@@ -10,7 +10,7 @@ from stdetect.boosting.cascade import Cascade
 from stdetect.boxes import containment, from_poses, iou
 from stdetect.features.bank import Grid
 from stdetect.features.hog import CELL, hog
-from stdetect.features.integral import Windows, integrate
+from stdetect.features.integral import Windows, blank_integral, integrate
 from stdetect.features.lanes import LANES
 from stdetect.features.patches import Framing, Pyramid
 
@@ -39,7 +39,7 @@ class Canvas:
     def __init__(self, picture: Pyramid) -> None:
         levels, shape, corners, self.poses, self.places = _plan(picture.shape)
         self.cells = [hog(picture.patch(*level.patch), brightness=True) for level in levels]
-        integral = np.zeros(shape, np.float32)
+        integral = blank_integral(*shape)
         for level, cells in zip(levels, self.cells, strict=True):
             integrate(cells[None], integral[:, level.first_row : level.first_row + len(cells) + 1], False)
         self.windows = Windows(integral, corners)
@@ -69,7 +69,7 @@ def _plan(shape: tuple[int, int]) -> tuple[list[_Level], tuple[int, ...], np.nda
     level, row, column = np.concatenate(places).T
     row = row + np.array([level.first_row for level in levels])[level]
     corners = ((row * widest + column) * LANES).astype(np.int64)[:, None]
-    return levels, (1, first_row, widest, LANES), corners, np.concatenate(poses), np.concatenate(places)
+    return levels, (1, first_row, widest), corners, np.concatenate(poses), np.concatenate(places)
 
 
 class Sightings(NamedTuple):

@@ -19,9 +19,8 @@ _PLACEMENTS = np.array([(0, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1),
 _SHIFTS = _PLACEMENTS[_PLACEMENTS[:, 0] == 0, 1:]
 
 _OWN_LOOK = 0.3  # how much of a person's usual keyframe score is put down to their looks, not to the action
-_DOUBT_WEIGHT = 3.0
-_MOTION_WEIGHT = 1.25
-_HOLD = np.arange(0, 3)
+_DOUBT_WEIGHT = 3.0  # what a point of primer confidence is worth, up to SURE_CONFIDENCE
+_HOLD = np.arange(3)  # keyframe steps
 
 
 @dataclass(frozen=True)
@@ -47,24 +46,28 @@ class Tube:
         self._motion, self._zoom_starts = moving_integral([flow, *(zoom_hof(flow, zoom) for zoom in ZOOMS[1:])])
 
     def search(self, model: Model) -> Candidates:
-        motion = self._motion_scores(model)  # keyframes, extents, placements
-        by_extent = _soft_maximum(motion)
-        best = by_extent.argmax(axis=1)
+        # All extents are tried on the track's own box, then all placements of the best extent.
+        by_extent = self._motion_scores(model, model.extents[:, None], _PLACEMENTS[:1])
+        extents = model.extents[by_extent.argmax(axis=1)]
+        by_placement = np.column_stack([by_extent.max(axis=1), self._motion_scores(model, extents, _PLACEMENTS[1:])])
+        # A soft maximum, in which one lucky placement counts for less than several good ones.
+        weights = np.exp(by_placement - by_placement.max(axis=1, keepdims=True))
+        motion = by_placement.max(axis=1) + np.log(weights.mean(axis=1))
+
         doubt = np.maximum(SURE_CONFIDENCE - self.track.confidence[self.keyframes], 0)
         # The pose of the keyframe is held for a while, so it is judged, and shown, over the frames that follow.
-        held = np.minimum(np.arange(len(best))[:, None] + _HOLD, len(best) - 1)
+        held = np.minimum(np.arange(len(motion))[:, None] + _HOLD, len(motion) - 1)
         shape = self._shape_scores(model)[held]
         shown = np.take_along_axis(held, shape.argmax(axis=1, keepdims=True), axis=1)[:, 0]
-        scores = shape.mean(axis=1) + _MOTION_WEIGHT * _smoothed(by_extent.max(axis=1)) - _DOUBT_WEIGHT * doubt
+        scores = shape.mean(axis=1) + _smoothed(motion) - _DOUBT_WEIGHT * doubt
 
-        weights = np.exp(motion[np.arange(len(best)), best] - by_extent.max(axis=1, keepdims=True))
         weights /= weights.sum(axis=1, keepdims=True)
         poses = self.track.poses[self.keyframes[shown]]
         poses[:, :2] += weights @ _PLACEMENTS[:, :0:-1] * poses[:, 2:] / CUBOID.cells_per_box
         poses[:, 2] *= weights @ np.take(ZOOMS, _PLACEMENTS[:, 0])
 
         keyframes, frames = self.keyframes + self.track.first, self.track.frames
-        before, after = model.extents[best].T
+        before, after = extents.T
         starts, ends = np.maximum(keyframes - before, frames.start), np.minimum(keyframes + after, frames.stop)
         return Candidates(starts, keyframes[shown], np.maximum(ends, keyframes[shown] + 1), poses, scores)
 
@@ -75,20 +78,14 @@ class Tube:
         scores = _smoothed(scores.reshape(-1, len(_SHIFTS)).mean(axis=1))
         return scores - _OWN_LOOK * np.quantile(scores, 0.3)
 
-    def _motion_scores(self, model: Model) -> np.ndarray:
-        bounds = time_cells(self.keyframes[:, None], model.extents, len(self.track.poses))
-        frames = bounds[:, None] + self._zoom_starts[_PLACEMENTS[:, :1]]
-        rows, columns = (MARGIN + np.tile(_PLACEMENTS[:, 1:], (len(bounds), 1))).T
+    def _motion_scores(self, model: Model, extents: np.ndarray, placements: np.ndarray) -> np.ndarray:
+        """A row per keyframe. `extents` is (choices, 1, 2), or (keyframes, 2) for one each."""
+        bounds = time_cells(self.keyframes, extents, len(self.track.poses))
+        frames = bounds + self._zoom_starts[placements[:, :1, None]]
+        rows, columns = (MARGIN + np.repeat(placements[:, 1:], len(bounds), axis=0)).T
         scores = model.cuboid.score(Windows.at(self._motion, frames.reshape(len(rows), -1), rows, columns))
         # A dropped cuboid only ranks low: a sip between two cuts may show no motion at all.
-        scores = np.maximum(scores, model.cuboid.floors[-1])
-        return scores.reshape(len(self.keyframes), len(model.extents), len(_PLACEMENTS))
-
-
-def _soft_maximum(scores: np.ndarray) -> np.ndarray:
-    """Over the last axis. One lucky placement counts for less than several good ones."""
-    top = scores.max(axis=-1)
-    return top + np.log(np.exp(scores - top[..., None]).mean(axis=-1))
+        return np.maximum(scores, model.cuboid.floors[-1]).reshape(-1, len(self.keyframes)).T
 
 
 def _smoothed(scores: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stdetect.features.integral import Windows
-from stdetect.features.lanes import LANES, inlined, kernel, load, splat, store
+from stdetect.features.lanes import LANES, helper, kernel, load, splat, store
 
 MAX_PARTS = 4
 
@@ -59,55 +59,61 @@ def part_counts(features: np.ndarray) -> np.ndarray:
     return _PIECES[features[:, 0]].prod(axis=1)
 
 
-@inlined
-def fill_parts(feature: np.ndarray, row_step: int, parts: np.ndarray) -> int:
-    """Describe a feature's parts as rows `t0, t1, offset, width, height, area` of `parts`, and count them."""
-    in_time = 2 if feature[0] == Layout.HALVES_IN_TIME else 1
+@helper
+def geometry(feature: np.ndarray, integral: np.ndarray) -> tuple[int, ...]:
+    """A feature in the terms of one integral: layout, t0, t1, then a part's offset, width, height and area."""
     in_space = 2 if feature[0] == Layout.QUARTERS_IN_SPACE else 1
-    duration = (feature[2] - feature[1]) // in_time
-    height, width = (feature[4] - feature[3]) // in_space, (feature[6] - feature[5]) // in_space
-    count = in_time * in_space * in_space
-    for part in range(count):
-        parts[part, 0] = feature[1] + part % in_time * duration
-        parts[part, 1] = parts[part, 0] + duration
-        row, column = feature[3] + part // 2 * height, feature[5] + part % in_space * width
-        parts[part, 2] = row * row_step + column * LANES
-        parts[part, 3] = width * LANES
-        parts[part, 4] = height * row_step
-        parts[part, 5] = width * height
-    return count
+    rows, columns = (feature[4] - feature[3]) // in_space, (feature[6] - feature[5]) // in_space
+    row_step = integral.shape[2] * LANES
+    offset = feature[3] * row_step + feature[5] * LANES
+    return feature[0], feature[1], feature[2], offset, columns * LANES, rows * row_step, rows * columns
 
 
-@inlined
+@helper
 def _box_sum(integral: np.ndarray, at: int, width: int, height: int) -> Any:
     top = load(integral, at + width) - load(integral, at)
     return load(integral, at + height + width) - load(integral, at + height) - top
 
 
-@inlined
-def part_sum(integral: np.ndarray, corners: np.ndarray, window: int, parts: np.ndarray, part: int) -> Any:
-    """The histogram of one part of one window, summed over its area and averaged over its frames."""
-    offset, width, height = parts[part, 2], parts[part, 3], parts[part, 4]
-    if corners.shape[1] == 1:
-        return _box_sum(integral, corners[window, 0] + offset, width, height)
-    start, end = corners[window, parts[part, 0]], corners[window, parts[part, 1]]
-    summed = _box_sum(integral, end + offset, width, height) - _box_sum(integral, start + offset, width, height)
-    frame_step = integral.shape[1] * integral.shape[2] * LANES
-    return summed * splat(np.float32(frame_step) / np.float32(max(end - start, 1)))
+@helper
+def _mean_sum(integral: np.ndarray, start: int, end: int, width: int, height: int, is_still: bool) -> Any:
+    if is_still:
+        return _box_sum(integral, end, width, height)
+    frames = np.float32(max(end - start, 1)) / np.float32(integral.shape[1] * integral.shape[2] * LANES)
+    summed = _box_sum(integral, end, width, height) - _box_sum(integral, start, width, height)
+    return summed * splat(np.float32(1) / frames)
+
+
+@helper
+def part_sums(integral: np.ndarray, corners: np.ndarray, window: int, shape: Any) -> tuple[Any, ...]:
+    """The histograms of a feature's parts, summed over area and averaged over frames. Parts it lacks are zero."""
+    layout, t0, t1, offset, width, height, _ = shape
+    still, zero = corners.shape[1] == 1, splat(0)
+    start = corners[window, np.uintp(t0)] + offset
+    end = start if still else corners[window, np.uintp(t1)] + offset
+    if layout == Layout.QUARTERS_IN_SPACE:
+        return (
+            _mean_sum(integral, start, end, width, height, still),
+            _mean_sum(integral, start + width, end + width, width, height, still),
+            _mean_sum(integral, start + height, end + height, width, height, still),
+            _mean_sum(integral, start + height + width, end + height + width, width, height, still),
+        )
+    if layout == Layout.HALVES_IN_TIME:
+        middle = corners[window, np.uintp((t0 + t1) // 2)] + offset
+        first = _mean_sum(integral, start, middle, width, height, still)
+        return first, _mean_sum(integral, middle, end, width, height, still), zero, zero
+    return _mean_sum(integral, start, end, width, height, still), zero, zero, zero
 
 
 @kernel
 def _histograms(integral: np.ndarray, corners: np.ndarray, features: np.ndarray, out: np.ndarray) -> None:
-    parts = np.empty((len(features) * MAX_PARTS, 6), np.int64)
-    for index in range(len(features)):
-        fill_parts(features[index], integral.shape[2] * LANES, parts[index * MAX_PARTS :])
     _, windows, size = out.shape
     for window in range(windows):  # outermost, so that a window's part of the integral stays in cache
         for index in range(len(features)):
+            shape = geometry(features[index], integral)
+            sums, per_cell = part_sums(integral, corners, np.uintp(window), shape), splat(1 / shape[-1])
             for part in range(size // LANES):
-                row = index * MAX_PARTS + part
-                mean = part_sum(integral, corners, window, parts, row) * splat(1 / np.float32(parts[row, 5]))
-                store(out, (index * windows + window) * size + part * LANES, mean)
+                store(out, (index * windows + window) * size + part * LANES, sums[part] * per_cell)
 
 
 def histograms(windows: Windows, features: np.ndarray) -> np.ndarray:

@@ -30,10 +30,18 @@ def integrate(cells: np.ndarray, out: np.ndarray, over_time: bool) -> None:
                 store(out, at, load(out, at) + load(out, at - frame_step))
 
 
+def blank_integral(frames: int, rows: int, columns: int) -> np.ndarray:
+    """Zeros, aligned so that no histogram straddles two cache lines."""
+    size = frames * rows * columns * LANES
+    spare = np.zeros(size + LANES, np.float32)
+    start = -spare.ctypes.data // spare.itemsize % LANES
+    return spare[start : start + size].reshape(frames, rows, columns, LANES)
+
+
 def still_integral(cells: np.ndarray) -> np.ndarray:
     """Integrate each frame of `cells` on its own."""
     frames, rows, columns, _ = cells.shape
-    integral = np.zeros((frames, rows + 1, columns + 1, LANES), np.float32)
+    integral = blank_integral(frames, rows + 1, columns + 1)
     integrate(np.ascontiguousarray(cells), integral, False)
     return integral
 
@@ -45,7 +53,7 @@ def moving_integral(clips: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """
     starts = np.cumsum([0, *(len(clip) + 1 for clip in clips)])
     _, rows, columns, _ = clips[0].shape
-    integral = np.zeros((starts[-1], rows + 1, columns + 1, LANES), np.float32)
+    integral = blank_integral(starts[-1], rows + 1, columns + 1)
     for clip, start in zip(clips, starts, strict=False):
         integrate(np.ascontiguousarray(clip), integral[start + 1 : start + 1 + len(clip)], True)
     return integral, starts[:-1]

@@ -18,7 +18,8 @@ _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_FLOAT, LANES)
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
-inlined = njit(inline="always", error_model="numpy")
+# A helper only borrows arrays. Without the runtime it counts no references to them, which costs more than its work.
+helper = njit(forceinline=True, error_model="numpy", _nrt=False)
 
 
 class _Lanes(types.Type):

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from stdetect.errors import InputError
-from stdetect.video.reader import LONG_SIDE
+from stdetect.video.reader import MOST_PIXELS
 
 
 def read_photo(path: Path) -> tuple[np.ndarray, float]:
@@ -17,5 +17,5 @@ def read_photo(path: Path) -> tuple[np.ndarray, float]:
     pixels = cv2.imdecode(data, cv2.IMREAD_GRAYSCALE) if len(data) else None
     if pixels is None:
         raise InputError(f"{path}: not a picture that can be read")
-    shrink = min(1.0, 2 * LONG_SIDE / max(pixels.shape))
+    shrink = min(1.0, (4 * MOST_PIXELS / pixels.size) ** 0.5)
     return cv2.resize(pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA), shrink

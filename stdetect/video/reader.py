@@ -10,13 +10,14 @@ from typing import Self
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
 from stdetect.errors import InputError
 
 RATE = 12  # frames analysed per second of film
-LONG_SIDE = 640  # larger pictures are shrunk to this
+MOST_PIXELS = 640 * 360  # larger pictures are shrunk to this many
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg shows text files as video
+_PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
 _HDR_TRANSFERS = {16, 18}
 _EARLY_END_S = 0.5
 _CLOCK_RESET_S = 2.0
@@ -124,7 +125,9 @@ class Video:
     def _decoded(self) -> Iterator[av.VideoFrame]:
         codec = self._stream.codec_context
         codec.thread_type = "AUTO"
-        if max(codec.width, codec.height) >= 2 * LONG_SIDE:
+        # More threads than a small machine has cores: skipped frames leave theirs idle. Each holds a frame, though.
+        codec.thread_count = 8 if codec.width * codec.height <= 2048 * 1152 else 4
+        if codec.width * codec.height >= 2.5 * MOST_PIXELS:
             codec.options = {"skip_loop_filter": "all"}  # shrinking hides the block edges
         first_pts: int | None = None
         filled: dict[int, None] = {}
@@ -156,7 +159,7 @@ class Video:
     @property
     def shrink(self) -> float:
         """Pixels of the frames given out, per pixel of the film as shown."""
-        return min(1.0, LONG_SIDE / max(self.shown_size))
+        return min(1.0, math.sqrt(MOST_PIXELS / math.prod(self.shown_size)))
 
     def _note_first(self, picture: av.VideoFrame) -> None:
         width = round(picture.width * float(self._stream.sample_aspect_ratio or 1))
@@ -167,11 +170,16 @@ class Video:
             self.problems.append("HDR video is read without tone mapping, which may cost hits")
 
     def _grey(self, picture: av.VideoFrame) -> np.ndarray:
-        if picture.interlaced_frame:
-            field = self._reformatter.reformat(picture, format="gray").to_ndarray()[::2]
-            pixels = cv2.resize(field, self._size, interpolation=cv2.INTER_AREA)
+        if picture.format.name in _PLANAR_8_BIT:
+            # Shrinking the luma plane before widening its range is several times quicker than FFmpeg's conversion.
+            plane = picture.planes[0]
+            pixels = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: picture.height, : picture.width]
+            full_range = picture.color_range == ColorRange.JPEG or picture.format.name.startswith("yuvj")
         else:
-            pixels = self._reformatter.reformat(picture, *self._size, "gray", interpolation="AREA").to_ndarray()
+            pixels, full_range = self._reformatter.reformat(picture, format="gray").to_ndarray(), True
+        pixels = _shrunk(pixels[::2] if picture.interlaced_frame else pixels, self._size)
+        if not full_range:
+            pixels = cv2.addWeighted(pixels, 255 / 219, pixels, 0, -16 * 255 / 219)
         return np.ascontiguousarray(np.rot90(pixels, self._turns))
 
     def _note_damage(self) -> None:
@@ -187,6 +195,13 @@ class Video:
             self.problems.append(f"damaged frames skipped near {places}{more}")
         if (promised_s := self.promised_s) and promised_s - self.read_s > _EARLY_END_S:
             self.problems.append(f"the picture ends at {self.read_s:.1f} s of {promised_s:.1f} s; the rest was skipped")
+
+
+def _shrunk(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """A copy of that width and height. Halving first averages all pixels, and is quicker than INTER_AREA."""
+    while pixels.shape[1] > 2 * size[0] and pixels.shape[0] > 1:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
+    return cv2.resize(pixels, size)
 
 
 def _open(path: Path) -> av.container.InputContainer:

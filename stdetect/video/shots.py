@@ -9,7 +9,7 @@ import numpy as np
 
 from stdetect.video.reader import RATE, Frame
 
-_MOST_OWN = 15 * RATE
+_MOST_OWN = 12 * RATE
 _LONGEST_GAP = RATE // 2  # slots without a frame that are still one shot
 _BLACK = 6
 _CUT_CHANGE = 0.45  # mean change of a thumbnail, in units of its contrast
