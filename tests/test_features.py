@@ -142,12 +142,17 @@ def test_still_features_match_direct_sums(seed):
         assert histograms(windows, feature[None])[0, 0] == pytest.approx(expected, rel=1e-5)
 
 
+def bank_size(grid):
+    times, rows, columns = ((n * (n + 1) // 2, n * n // 4) for n in grid)  # spans of any length, and of even length
+    return (times[0] + times[1]) * rows[0] * columns[0] + times[0] * rows[1] * columns[1]
+
+
 def test_sampling_reaches_every_feature_of_the_bank_and_no_other():
     grid = Grid(2, 3, 4)
     drawn = grid.sample(60_000, np.random.default_rng(0))
     assert grid.holds(drawn)
-    assert len(np.unique(drawn, axis=0)) == grid.feature_count() == 3 * 6 * 10 + 1 * 6 * 10 + 3 * 2 * 4
-    assert CUBOID_GRID.feature_count() > 2_000_000
+    assert len(np.unique(drawn, axis=0)) == bank_size(grid) == 3 * 6 * 10 + 1 * 6 * 10 + 3 * 2 * 4
+    assert bank_size(CUBOID_GRID) > 2_000_000
 
 
 @pytest.mark.parametrize("step", [0.5, 1.0, 2.7, 6.0])

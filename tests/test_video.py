@@ -91,6 +91,38 @@ def test_joined_files_keep_time_and_size(tmp_path):
     assert len(frames) == 6 * RATE
 
 
+def test_an_edit_list_hides_its_lead_in_and_is_no_damage(tmp_path):
+    frames, video = read(write_clock(tmp_path / "trimmed.mp4", STEADY - 1))
+    assert (len(frames), video.problems) == (2 * RATE, [])
+    assert int(frames[0].pixels[20, 10]) == pytest.approx(60, abs=2)
+    with Video(video.path) as video:
+        assert len(video.frame_times()) == 48 + 1
+
+
+def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
+    def add_sound(stream):
+        sound = stream.container.add_stream("pcm_s16le", 8000, layout="mono")
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 6 * 8000), np.int16), "s16", "mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        stream.container.mux(sound.encode(silence))
+
+    _, video = read(write_clock(tmp_path / "long-sound.mkv", STEADY, prepare=add_sound))
+    assert (video.read_s, video.problems) == (pytest.approx(3, abs=0.01), [])
+
+
+def test_a_frame_out_of_order_does_not_shift_later_times(tmp_path, monkeypatch):
+    decoded = Video._decoded
+
+    def swapped(video):
+        pictures = list(decoded(video))
+        pictures[10], pictures[14] = pictures[14], pictures[10]
+        return iter(pictures)
+
+    monkeypatch.setattr(Video, "_decoded", swapped)
+    last = read(write_clock(tmp_path / "clock.mp4", STEADY))[0][-1]
+    assert last.pixels[20, 10] == pytest.approx(60 * last.time_s, abs=2.2)
+
+
 def test_a_film_that_is_cut_off_gives_its_start_and_says_so(unseen_film, tmp_path):
     whole = tmp_path / "whole.mkv"
     with av.open(str(unseen_film)) as source, av.open(str(whole), "w") as copy:

@@ -3,7 +3,6 @@
 A feature is a row `layout, t0, t1, y0, y1, x0, x1`, in cells. Its value is the mean histogram of each of its parts.
 """
 
-import math
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -31,9 +30,6 @@ class Grid(NamedTuple):
     rows: int
     columns: int
 
-    def feature_count(self) -> int:
-        return sum(math.prod(map(len, map(_spans, self, pieces))) for pieces in _PIECES)
-
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Draw features at random. Small blocks, the most telling ones, are drawn most often."""
         layouts = rng.choice([layout for layout in Layout if (_PIECES[layout] <= self).all()], count)
@@ -49,10 +45,6 @@ class Grid(NamedTuple):
             return False
         inside = (starts >= 0) & (starts < ends) & (ends <= self)
         return bool((inside & ((ends - starts) % _PIECES[layouts] == 0)).all())
-
-
-def _spans(cells: int, pieces: int) -> list[tuple[int, int]]:
-    return [(start, end) for start in range(cells) for end in range(start + pieces, cells + 1, pieces)]
 
 
 def part_counts(features: np.ndarray) -> np.ndarray:

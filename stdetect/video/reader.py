@@ -62,6 +62,7 @@ class Video:
         # AVI stores no presentation times: with B-frames FFmpeg invents them, out of order.
         self._has_pts = self._container.format.name != "avi"
         self._damage: list[list[float]] = []
+        self._file_end_s = 0.0
         self._reformatter = VideoReformatter()
 
     def __enter__(self) -> Self:
@@ -106,10 +107,12 @@ class Video:
             stamp = picture.pts if self._has_pts else picture.dts
             if stamp is None:
                 time_s += 1 / self.fps
-            elif origin_s is None or stamp * self._tick_s - origin_s < time_s:
+            elif origin_s is None or stamp * self._tick_s - origin_s < time_s - _CLOCK_RESET_S:
                 # The first frame, or a clock that starts again, as in files joined end to end.
                 time_s += 1 / self.fps
                 origin_s = stamp * self._tick_s - time_s
+            elif stamp * self._tick_s - origin_s < time_s:
+                continue  # out of order after damage; taking it for a new clock would shift every later time
             else:
                 time_s = stamp * self._tick_s - origin_s
             if not self.read_s:
@@ -127,8 +130,6 @@ class Video:
         codec.thread_type = "AUTO"
         # More threads than a small machine has cores: skipped frames leave theirs idle. Each holds a frame, though.
         codec.thread_count = 8 if codec.width * codec.height <= 2048 * 1152 else 4
-        if codec.width * codec.height >= 2.5 * MOST_PIXELS:
-            codec.options = {"skip_loop_filter": "all"}  # shrinking hides the block edges
         first_pts: int | None = None
         filled: dict[int, None] = {}
         for packet in self._packets():
@@ -147,7 +148,12 @@ class Video:
 
     def _packets(self) -> Iterator[av.Packet | None]:
         try:
-            for packet in self._container.demux(self._stream):
+            for packet in self._container.demux():
+                if packet.pts is not None and packet.time_base:
+                    end_s = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                    self._file_end_s = max(self._file_end_s, end_s)
+                if packet.stream_index != self._stream.index:
+                    continue
                 if packet.is_corrupt:
                     self._note_damage()
                 if packet.size:
@@ -193,7 +199,9 @@ class Video:
             places = ", ".join(f"{start:.1f} s" for start, _ in self._damage[:5])
             more = f" and {len(self._damage) - 5} more places" if len(self._damage) > 5 else ""
             self.problems.append(f"damaged frames skipped near {places}{more}")
-        if (promised_s := self.promised_s) and promised_s - self.read_s > _EARLY_END_S:
+        # A length that is the whole file's may be that of its sound, which can outlast the picture.
+        reached_s = self.read_s if self._stream.duration else max(self.read_s, self._file_end_s)
+        if (promised_s := self.promised_s) and promised_s - reached_s > _EARLY_END_S:
             self.problems.append(f"the picture ends at {self.read_s:.1f} s of {promised_s:.1f} s; the rest was skipped")
 
 
