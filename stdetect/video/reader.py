@@ -179,7 +179,7 @@ class Video:
         if picture.format.name in _PLANAR_8_BIT:
             # Shrinking the luma plane before widening its range is several times quicker than FFmpeg's conversion.
             plane = picture.planes[0]
-            pixels = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: picture.height, : picture.width]
+            pixels = np.asarray(plane).reshape(-1, plane.line_size)[: picture.height, : picture.width]
             full_range = picture.color_range == ColorRange.JPEG or picture.format.name.startswith("yuvj")
         else:
             pixels, full_range = self._reformatter.reformat(picture, format="gray").to_ndarray(), True
