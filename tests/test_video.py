@@ -77,7 +77,7 @@ def test_rotation_and_wide_pixels_give_the_picture_as_shown(tmp_path):
         stream.set_display_rotation(90)
 
     frames, video = read(write_clock(tmp_path / "phone.mp4", STEADY, prepare=sideways_and_narrow))
-    assert video.shown_size == (64, 192)
+    assert video.converter.shown_size == (64, 192)
     assert frames[0].pixels.shape == (192, 64)
     assert frames[0].pixels[10, 32] > 250 and frames[0].pixels[-10, 32] < 5
 

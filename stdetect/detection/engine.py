@@ -52,8 +52,8 @@ def scan_video(
 
 
 def _hits(candidates: Candidates, model: Model, stretch: Stretch, video: Video) -> Iterator[Hit]:
-    boxes = (from_poses(candidates.poses, model.primer.aspect) + stretch.offset * 2) / video.shrink
-    boxes = np.clip(boxes.round(), 0, video.shown_size * 2).astype(int)
+    boxes = (from_poses(candidates.poses, model.primer.aspect) + stretch.offset * 2) / video.converter.shrink
+    boxes = np.clip(boxes.round(), 0, video.converter.shown_size * 2).astype(int)
     for index in peaks(candidates.scores):
         x0, y0, x1, y1 = boxes[index].tolist()
         if int(candidates.keyframes[index]) in stretch.own and x0 < x1 and y0 < y1:

@@ -13,7 +13,7 @@ from stdetect.features.integral import Windows, moving_integral, still_integral
 from stdetect.features.patches import Pyramid
 
 KEYFRAME_STEP = 2  # frames between the keyframes that are tried
-ZOOMS = (1.0, 2**-0.25, 2**0.25)
+_ZOOMS = (1.0, 2**-0.25, 2**0.25)
 # Zoom, and shift in rows and columns: the track's own box and one step from it in each direction.
 _PLACEMENTS = np.array([(0, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1), (1, 0, 0), (2, 0, 0)])
 _SHIFTS = _PLACEMENTS[_PLACEMENTS[:, 0] == 0, 1:]
@@ -43,7 +43,7 @@ class Tube:
         shapes = np.array([keyframe_cells(pictures[track.first + i], track.poses[i]) for i in self.keyframes])
         self._shape = still_integral(shapes)
         flow = cuboid_cells(pictures, times_s, track)
-        self._motion, self._zoom_starts = moving_integral([flow, *(zoom_hof(flow, zoom) for zoom in ZOOMS[1:])])
+        self._motion, self._zoom_starts = moving_integral([flow, *(zoom_hof(flow, zoom) for zoom in _ZOOMS[1:])])
 
     def search(self, model: Model) -> Candidates:
         # All extents are tried on the track's own box, then all placements of the best extent.
@@ -64,7 +64,7 @@ class Tube:
         weights /= weights.sum(axis=1, keepdims=True)
         poses = self.track.poses[self.keyframes[shown]]
         poses[:, :2] += weights @ _PLACEMENTS[:, :0:-1] * poses[:, 2:] / CUBOID.cells_per_box
-        poses[:, 2] *= weights @ np.take(ZOOMS, _PLACEMENTS[:, 0])
+        poses[:, 2] *= weights @ np.take(_ZOOMS, _PLACEMENTS[:, 0])
 
         keyframes, frames = self.keyframes + self.track.first, self.track.frames
         before, after = extents.T

@@ -17,7 +17,8 @@ from stdetect.training.samples import Example, Samples, Status
 CUBOID_BOOSTING = Boosting(rounds=300, features_per_round=48, samples_per_round=400, learning_rate=0.15, shrinkage=0.2)
 _SHORTEST_EXTENT = (3, 5)
 _JITTERS = 6  # cuboids for each mirroring and zoom of an example
-_ZOOMS = 3
+_MOST_ZOOMS = 3
+_ENOUGH_VIEWS = 300  # examples times zooms; each takes memory, and many examples bring their own variety
 
 
 def keyframe_boosting(samples: Samples, action: str) -> Boosting:
@@ -62,6 +63,7 @@ def train_cuboid(
     """Learn the action's motion, against the primer's other tracks and all other actions."""
     clips: list[np.ndarray] = []
     wanted, others, checked = [], [], []  # windows are (clip, bounds of time cells)
+    zooms = int(np.clip(_ENOUGH_VIEWS // len(samples.examples(action)), 1, _MOST_ZOOMS))
     for clip in samples.clips:
         keyframes = np.flatnonzero(clip.status != Status.BUSY)[::KEYFRAME_STEP]
         rivals = [example.keyframe for example in clip.examples if example.action != action]
@@ -70,7 +72,7 @@ def train_cuboid(
         checked.append(np.repeat(clip.status[keyframes] != Status.UNCHECKED, len(extents)))
         clips.append(mirror_hof(clip.cells) if rng.random() < 0.5 else clip.cells)
         for example in (example for example in clip.examples if example.action == action):
-            for cells, bounds in _variations(clip.cells, example, extents, rng):
+            for cells, bounds in _variations(clip.cells, example, extents, zooms, rng):
                 wanted.append((len(clips), bounds))
                 clips.append(cells)
     integral, starts = moving_integral(clips)
@@ -93,14 +95,14 @@ def _extent(example: Example) -> np.ndarray:
 
 
 def _variations(
-    cells: np.ndarray, example: Example, extents: np.ndarray, rng: np.random.Generator
+    cells: np.ndarray, example: Example, extents: np.ndarray, zooms: int, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """An example's cells mirrored and zoomed, each with cuboids jittered in time."""
     extent = np.clip(_extent(example), extents.min(axis=0), extents.max(axis=0))
     first = max(example.keyframe - int(1.4 * extent[0]) - 2, 0)
     cells = cells[first : example.keyframe + int(1.4 * extent[1]) + 3]
     for view in (cells, mirror_hof(cells)):
-        for zoom in (1, *2 ** rng.uniform(-0.3, 0.3, _ZOOMS - 1)):
+        for zoom in (1, *2 ** rng.uniform(-0.3, 0.3, zooms - 1)):
             # Rather late than early: a hit should show the cup at the mouth.
             keyframes = np.minimum(example.keyframe - first + rng.uniform(-0.5, 2.5, _JITTERS), len(cells) - 1)
             jittered = extent * 2 ** rng.uniform(-0.4, 0.4, (_JITTERS, 2))

@@ -45,11 +45,11 @@ def labelled_stretches(
             for index in near:
                 event = labelled.events[index]
                 if (
-                    event.box[0] >= video.shown_size[0]
-                    or event.box[1] >= video.shown_size[1]
+                    event.box[0] >= video.converter.shown_size[0]
+                    or event.box[1] >= video.converter.shown_size[1]
                     or min(event.box[2:]) <= 0
                 ):
-                    size = " x ".join(map(str, video.shown_size))
+                    size = " x ".join(map(str, video.converter.shown_size))
                     raise InputError(f"{event.where}: the box lies outside the picture, which is {size}")
                 # An event goes to the first frame sampled at or after it, so one that starts at a cut keeps its shot.
                 frames = np.searchsorted([frame.time_s for frame in stretch.frames], np.subtract(times[index], 0.002))
@@ -57,7 +57,7 @@ def labelled_stretches(
                 if keyframe == len(stretch.frames) and start < keyframe:
                     keyframe -= 1
                 owned = keyframe in stretch.own and waiting.pop(index, None) is not None
-                box = np.multiply(event.box, video.shrink) - stretch.offset * 2
+                box = np.multiply(event.box, video.converter.shrink) - stretch.offset * 2
                 placed.append(
                     PlacedEvent(event, start, keyframe, max(end, keyframe + 1), box, owned and not event.difficult)
                 )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from stdetect.errors import InputError
-from stdetect.video.reader import MOST_PIXELS
+from stdetect.video.pictures import MOST_PIXELS
 
 
 def read_photo(path: Path) -> tuple[np.ndarray, float]:

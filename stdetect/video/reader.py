@@ -8,16 +8,13 @@ from pathlib import Path
 from typing import Self
 
 import av
-import cv2
 import numpy as np
-from av.video.reformatter import ColorRange, VideoReformatter
 
 from stdetect.errors import InputError
+from stdetect.video.pictures import Converter
 
 RATE = 12  # frames analysed per second of film
-MOST_PIXELS = 640 * 360  # larger pictures are shrunk to this many
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg shows text files as video
-_PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
 _HDR_TRANSFERS = {16, 18}
 _EARLY_END_S = 0.5
 _CLOCK_RESET_S = 2.0
@@ -41,10 +38,11 @@ def _slot(seconds: float) -> int:
 class Video:
     """An open film. `problems` says, after `frames()` ends, what could not be read."""
 
+    converter: Converter  # from the first frame on
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.problems: list[str] = []
-        self.shown_size = (0, 0)  # width and height, upright and in square pixels; known from the first frame on
         self.read_s = 0.0
         self._container = _open(path)
         films = [
@@ -63,7 +61,6 @@ class Video:
         self._has_pts = self._container.format.name != "avi"
         self._damage: list[list[float]] = []
         self._file_end_s = 0.0
-        self._reformatter = VideoReformatter()
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +81,7 @@ class Video:
         for picture, time_s, end_s in self._timed():
             if (slot := _slot(time_s)) > last_slot:
                 last_slot = slot
-                yield Frame(self._grey(picture), slot, time_s, end_s)
+                yield Frame(self.converter.grey(picture), slot, time_s, end_s)
 
     def frame_times(self) -> np.ndarray:
         """When each stored frame is shown, and last when the film ends: what frame numbers in labels mean.
@@ -162,31 +159,10 @@ class Video:
             self._note_damage()
         yield None  # drains the decoder
 
-    @property
-    def shrink(self) -> float:
-        """Pixels of the frames given out, per pixel of the film as shown."""
-        return min(1.0, math.sqrt(MOST_PIXELS / math.prod(self.shown_size)))
-
     def _note_first(self, picture: av.VideoFrame) -> None:
-        width = round(picture.width * float(self._stream.sample_aspect_ratio or 1))
-        self._turns = round(picture.rotation / 90) % 4
-        self.shown_size = (picture.height, width) if self._turns % 2 else (width, picture.height)
-        self._size = (max(1, round(width * self.shrink)), max(1, round(picture.height * self.shrink)))
+        self.converter = Converter(picture, float(self._stream.sample_aspect_ratio or 1))
         if picture.color_trc in _HDR_TRANSFERS:
             self.problems.append("HDR video is read without tone mapping, which may cost hits")
-
-    def _grey(self, picture: av.VideoFrame) -> np.ndarray:
-        if picture.format.name in _PLANAR_8_BIT:
-            # Shrinking the luma plane before widening its range is several times quicker than FFmpeg's conversion.
-            plane = picture.planes[0]
-            pixels = np.asarray(plane).reshape(-1, plane.line_size)[: picture.height, : picture.width]
-            full_range = picture.color_range == ColorRange.JPEG or picture.format.name.startswith("yuvj")
-        else:
-            pixels, full_range = self._reformatter.reformat(picture, format="gray").to_ndarray(), True
-        pixels = _shrunk(pixels[::2] if picture.interlaced_frame else pixels, self._size)
-        if not full_range:
-            pixels = cv2.addWeighted(pixels, 255 / 219, pixels, 0, -16 * 255 / 219)
-        return np.ascontiguousarray(np.rot90(pixels, self._turns))
 
     def _note_damage(self) -> None:
         if self._damage and self.read_s - self._damage[-1][1] < 2:
@@ -203,13 +179,6 @@ class Video:
         reached_s = self.read_s if self._stream.duration else max(self.read_s, self._file_end_s)
         if (promised_s := self.promised_s) and promised_s - reached_s > _EARLY_END_S:
             self.problems.append(f"the picture ends at {self.read_s:.1f} s of {promised_s:.1f} s; the rest was skipped")
-
-
-def _shrunk(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """A copy of that width and height. Halving first averages all pixels, and is quicker than INTER_AREA."""
-    while pixels.shape[1] > 2 * size[0] and pixels.shape[0] > 1:
-        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
-    return cv2.resize(pixels, size)
 
 
 def _open(path: Path) -> av.container.InputContainer:
