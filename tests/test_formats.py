@@ -56,6 +56,7 @@ def test_events_as_spreadsheets_save_them_read_the_same(text, tmp_path):
         ("a.mp4,drinking,11,10,20,5,6,50,60,0", "not in that order"),
         ("a.mp4,drinking,1,10,20,50,6,5,60,0", "the box is empty"),
         ("a.mp4,drinking,1,10,20,5,6,nan,60,0", "not a number"),
+        ("a.mp4,drinking,1,10,20,0.2,0.1,0.4,0.5,0", "give it in pixels"),
         ("a.mp4,drinking,1,10,20", "has no box"),
         ("a.mp4,drinking,1,10,20,5,6,50,60,maybe", "not 0 or 1"),
         ("a.mp4,drinking,1,10,20,5,5,6,50,60,0", "11 values for 10 columns"),

@@ -63,6 +63,12 @@ def action_names(names: str | Iterable[str]) -> list[str]:
     return [action_name(name) for name in ([names] if isinstance(names, str) else names)]
 
 
+def check_on_picture(box: Box, size: tuple[int, int], where: str) -> None:
+    """A box may hang over the edge, as heads do in close-ups."""
+    if box[0] >= size[0] or box[1] >= size[1] or min(box[2:]) <= 0:
+        raise InputError(f"{where}: the box lies outside the picture, which is {size[0]} x {size[1]}")
+
+
 def read_annotations(path: Path, videos_folder: Path | None = None) -> list[LabelledVideo]:
     """Read an events file, or the events.csv of a folder, and the videos that videos.csv calls complete."""
     if path.is_dir():
@@ -94,7 +100,14 @@ def _event(row: Row) -> Event:
     if kind is None:
         raise row.error("has no box: give head_x0, head_y0, head_x1 and head_y1, or the same for body")
     action = action_name(row.text("action"), row.where)
-    return Event(action, first, keyframe, last, kind, row.box(f"{kind}_"), row.flag("difficult", False), row.where)
+    return Event(action, first, keyframe, last, kind, _label_box(row, kind), row.flag("difficult", False), row.where)
+
+
+def _label_box(row: Row, kind: str) -> Box:
+    x0, y0, x1, y1 = box = row.box(f"{kind}_")
+    if min(x1 - x0, y1 - y0) < 2:
+        raise row.error("the box is under 2 pixels across; give it in pixels, not as shares of the picture")
+    return box
 
 
 def read_photos(path: Path) -> list[Photo]:
@@ -102,7 +115,7 @@ def read_photos(path: Path) -> list[Photo]:
     photos = []
     for row in read_table(path, ("image", "action", "head_x0", "head_y0", "head_x1", "head_y1")):
         action = action_name(row.text("action"), row.where)
-        photo = Photo(path.parent / row.path("image"), action, row.box("head_"), row.where)
+        photo = Photo(path.parent / row.path("image"), action, _label_box(row, "head"), row.where)
         photos.append((photo, row.flag("at_mouth", True)))
     marked = {photo.action for photo, at_mouth in photos if at_mouth}
     return [photo for photo, at_mouth in photos if at_mouth or photo.action not in marked]

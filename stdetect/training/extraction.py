@@ -12,7 +12,7 @@ from stdetect.detection.tracks import Track, find_tracks
 from stdetect.detection.windows import cuboid_cells, keyframe_cells
 from stdetect.errors import InputError
 from stdetect.features.patches import Pyramid
-from stdetect.formats.annotations import LabelledVideo, Photo
+from stdetect.formats.annotations import LabelledVideo, Photo, check_on_picture
 from stdetect.parallel import ordered_map
 from stdetect.progress import progress_bar
 from stdetect.training.footage import PlacedEvent, labelled_stretches
@@ -34,10 +34,8 @@ def boxed_photo(photo: Photo) -> BoxedPicture:
         pixels, shrink = read_photo(photo.path)
     except InputError as error:
         raise InputError(f"{photo.where}: {error}") from error
-    box = np.multiply(photo.box, shrink)
-    if not containment(box, np.array([0, 0, *pixels.shape[::-1]])):
-        raise InputError(f"{photo.where}: the box lies outside the picture")
-    return BoxedPicture(pixels, box[None])
+    check_on_picture(photo.box, (round(pixels.shape[1] / shrink), round(pixels.shape[0] / shrink)), photo.where)
+    return BoxedPicture(pixels, np.multiply([photo.box], shrink))
 
 
 def photo_samples(photos: Sequence[Photo], primer: Primer, *, seed: int, progress: bool) -> Samples:

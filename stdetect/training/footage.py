@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stdetect.detection.windows import LONGEST_EXTENT
-from stdetect.errors import InputError
-from stdetect.formats.annotations import Event, LabelledVideo
+from stdetect.formats.annotations import Event, LabelledVideo, check_on_picture
 from stdetect.video.reader import RATE, Video
 from stdetect.video.shots import Stretch, stretches
 from stdetect.video.timing import EventTimes
@@ -44,13 +43,7 @@ def labelled_stretches(
             stretch, placed = whole.without_bars(), []
             for index in near:
                 event = labelled.events[index]
-                if (
-                    event.box[0] >= video.converter.shown_size[0]
-                    or event.box[1] >= video.converter.shown_size[1]
-                    or min(event.box[2:]) <= 0
-                ):
-                    size = " x ".join(map(str, video.converter.shown_size))
-                    raise InputError(f"{event.where}: the box lies outside the picture, which is {size}")
+                check_on_picture(event.box, video.converter.shown_size, event.where)
                 # An event goes to the first frame sampled at or after it, so one that starts at a cut keeps its shot.
                 frames = np.searchsorted([frame.time_s for frame in stretch.frames], np.subtract(times[index], 0.002))
                 start, keyframe, end = frames.tolist()
