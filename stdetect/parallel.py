@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# Each worker holds a stretch of film, so their number is capped to bound memory.
-WORKERS = min(3, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WORKERS = min(3, CORES)  # each holds a stretch of film, so their number is capped to bound memory
 
 
 @contextmanager
@@ -29,15 +29,15 @@ def single_threaded_libraries() -> Iterator[None]:
         cv2.setNumThreads(before)
 
 
-def ordered_map(function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+def ordered_map(function: Callable[[Job], Result], jobs: Iterable[Job], workers: int = WORKERS) -> Iterator[Result]:
     """Like `map`, on threads. Jobs are drawn only as workers come free, so a long supply needs little memory."""
-    pool = ThreadPoolExecutor(WORKERS)
+    pool = ThreadPoolExecutor(workers)
     pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
             pending.append(pool.submit(function, job))
             del job
-            if len(busy := [future for future in pending if not future.done()]) > WORKERS:
+            if len(busy := [future for future in pending if not future.done()]) > workers:
                 wait(busy, return_when=FIRST_COMPLETED)
             while pending and pending[0].done():
                 yield pending.popleft().result()

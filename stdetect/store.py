@@ -1,10 +1,10 @@
-"""Where models are kept: the user's own, and behind them the shipped ones."""
+"""Where things are kept: the user's models, behind them the shipped ones, and the caches."""
 
 import os
 from itertools import count
 from pathlib import Path
 
-from platformdirs import user_data_path
+from platformdirs import user_cache_path, user_data_path
 
 from stdetect.errors import InputError
 from stdetect.formats.files import atomic_write
@@ -18,6 +18,15 @@ SHIPPED_SAMPLES = SHIPPED / "training" / "samples.npz"
 
 def user_models() -> Path:
     return Path(os.environ.get("STDETECT_HOME") or user_data_path("stdetect", appauthor=False)) / "models"
+
+
+def index_folder() -> Path:
+    return Path(os.environ.get("STDETECT_HOME") or user_cache_path("stdetect", appauthor=False)) / "index"
+
+
+def verifier_cache() -> Path:
+    """Not under STDETECT_HOME, as it is the same for every project."""
+    return user_cache_path("stdetect", appauthor=False) / "verifier"
 
 
 def known_models() -> dict[str, Path]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from stdetect import store
 from stdetect.api import AnyPath, Paths, as_paths, optional_path
@@ -33,12 +34,16 @@ def evaluate(
     models: Paths = (),
     plot: AnyPath | None = None,
     priming: bool = True,
+    verify: bool = True,
+    weights: AnyPath | None = None,
+    cache: bool = True,
     progress: bool = False,
 ) -> Evaluation:
     """Measure precision, recall and AP for `actions`, by default all that are annotated.
 
-    `hits` is a file or a list of hits. Without it the annotated videos are scanned, with `models` and `priming`
-    as for `scan`. `annotations` and `videos` are as for `train`. `plot` is a .png, .svg or .pdf file to write.
+    `hits` is a file or a list of hits. Without it the annotated videos are scanned, with `models`, `priming`,
+    `verify`, `weights` and `cache` as for `scan`. `annotations` and `videos` are as for `train`. `plot` is a .png,
+    .svg or .pdf file to write.
     """
     if plot is not None:
         check_writable(Path(plot), *SUFFIXES)
@@ -56,7 +61,8 @@ def evaluate(
         if not asked and not files:
             asked = [name for name in annotated if name in store.known_models()] or annotated
             warnings += [f"{name} is annotated but has no model" for name in annotated if name not in asked]
-        found, used = _scan(labelled, asked, files, priming, progress, warnings)
+        how = {"priming": priming, "verify": verify, "weights": weights, "cache": cache, "progress": progress}
+        found, used = _scan(labelled, asked, files, how, warnings)
         if not (asked := [name for name in annotated if name in used]):
             raise InputError(f"{annotations}: has no event of {' or '.join(used)} to find")
     elif files:
@@ -96,8 +102,7 @@ def _scan(
     labelled: Sequence[LabelledVideo],
     actions: list[str],
     files: list[Path],
-    priming: bool,
-    progress: bool,
+    how: dict[str, Any],
     warnings: list[str],
 ) -> tuple[list[Hit], dict[str, Path]]:
     # Imported here, as scoring a file of hits should not wait for numba.
@@ -105,7 +110,7 @@ def _scan(
     from stdetect.video.reader import fingerprint
 
     chosen = choose_models(actions, files)
-    result = scan([video.path for video in labelled], models=chosen, priming=priming, progress=progress)
+    result = scan([video.path for video in labelled], models=chosen, **how)
     warnings += result.warnings
     prints = [fingerprint(video.path) for video in labelled]
     for path, model in chosen.items():

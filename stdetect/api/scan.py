@@ -1,20 +1,23 @@
 """Scan videos for actions."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from stdetect import store
-from stdetect.api import AnyPath, Paths, as_paths
-from stdetect.detection.engine import scan_video
+from stdetect.api import AnyPath, Paths, as_paths, optional_path
 from stdetect.detection.model import Model, load_model
 from stdetect.errors import InputError
 from stdetect.formats.annotations import action_names
 from stdetect.formats.files import check_writable
-from stdetect.formats.hits import SUFFIXES, Hit, write_hits
+from stdetect.formats.hits import LIKELY, SUFFIXES, Hit, write_hits
+from stdetect.index.folder import Index
 from stdetect.parallel import single_threaded_libraries
 from stdetect.progress import progress_bar
+from stdetect.scanning.film import Scanner
+from stdetect.verifier.network import Network
+from stdetect.verifier.weights import Weights
 from stdetect.video.reader import Video
 
 
@@ -24,6 +27,7 @@ class ScanResult:
     models: dict[str, Path]  # the file used for each action
     duration_s: float  # of all the video that was read
     warnings: list[str]  # such as the parts of a damaged film that were skipped
+    likely_events: dict[str, int]  # by action, whatever `top` and `min_score` left out
 
 
 def scan(
@@ -32,20 +36,28 @@ def scan(
     actions: str | Iterable[str] = (),
     models: Paths = (),
     top: int | None = None,
+    min_score: float = 0,
     output: AnyPath | None = None,
     priming: bool = True,
+    verify: bool = True,
+    weights: AnyPath | None = None,
+    cache: bool = True,
     progress: bool = False,
 ) -> ScanResult:
     """Find actions in one video or several.
 
     `actions` names actions that have a model and `models` names model files; with neither, every known action
-    is looked for. `top` keeps that many hits per action over all the videos. `output` is a .csv or .json file
-    to write. Without `priming` every place is searched, not only around heads, which is much slower.
+    is looked for. `top` keeps that many hits per action over all the videos, and `min_score` those with at least
+    that probability. `output` is a .csv or .json file to write. Without `priming` every place is searched, not only
+    around heads, which is much slower. Without `verify` the boosted engine works alone. `weights` is a folder with
+    the verifier's weights, which are otherwise downloaded once. Without `cache` no index is used or kept.
 
-    Raises InputError for a missing or unreadable video or model, before any scanning.
+    Raises InputError for a missing or unreadable video, model or weights, before any scanning.
     """
     if top is not None and top < 1:
         raise InputError(f"top must be at least 1, not {top}")
+    if not 0 <= min_score <= 1:
+        raise InputError(f"the least score is a probability, from 0 to 1, not {min_score:g}")
     if output is not None:
         check_writable(Path(output), *SUFFIXES)
     chosen = choose_models(actions, models)
@@ -55,8 +67,16 @@ def scan(
         with Video(path) as video:
             lengths.append(video.promised_s)
 
-    hits: list[Hit] = []
-    warnings: list[str] = []
+    headless = [path for path, model in chosen.items() if verify and not model.head]
+    warnings = [
+        f"{path}: was trained without the verifier, so its hits are unverified; retrain it" for path in headless
+    ]
+    verifies = verify and len(headless) < len(chosen)
+    network = Network(Weights(optional_path(weights), progress=progress)) if verifies else None
+    index = Index() if cache else None
+    scanner = Scanner(list(chosen.values()), network, index, priming)
+
+    found: list[tuple[Hit, str]] = []
     done_s = 0.0
     total_s = sum(filter(None, lengths)) if all(lengths) else None
     with single_threaded_libraries(), progress_bar("Scanning", total_s, "s of film", progress) as bar:
@@ -65,16 +85,22 @@ def scan(
             bar.update(min(done_s + time_s, total_s or float("inf")) - bar.n)
 
         for path in paths:
-            with Video(path) as video:
-                hits += scan_video(video, list(chosen.values()), priming=priming, on_progress=advance)
-                warnings += [f"{path}: {problem}" for problem in video.problems]
-                done_s += video.read_s
+            answers = scanner.scan(path, advance)
+            found += [(hit, str(path)) for answer in answers for hit in answer.hits]
+            warnings += [f"{path}: {problem}" for problem in answers[0].problems]
+            done_s += answers[0].duration_s
         advance(total_s or done_s)
+    if index:
+        index.finish()
+        warnings += index.problems
 
-    hits = best_hits(hits, top)
+    hits = _named(found)
+    files = {model.action: path for path, model in chosen.items()}
+    likely = {name: len({hit.event for hit in hits if hit.action == name and hit.score >= LIKELY}) for name in files}
+    hits = _best([hit for hit in hits if hit.score >= min_score], top)
     if output is not None:
         write_hits(hits, Path(output))
-    return ScanResult(hits, {model.action: path for path, model in chosen.items()}, done_s, warnings)
+    return ScanResult(hits, files, done_s, warnings, likely)
 
 
 def choose_models(actions: str | Iterable[str], files: Paths) -> dict[Path, Model]:
@@ -92,11 +118,21 @@ def choose_models(actions: str | Iterable[str], files: Paths) -> dict[Path, Mode
     return chosen
 
 
-def best_hits(hits: Iterable[Hit], top: int | None) -> list[Hit]:
-    """Best first, and at most `top` of each action."""
+def _named(found: list[tuple[Hit, str]]) -> list[Hit]:
+    """Best first, with their videos' names, and each action's events numbered in that order over all the videos."""
+    numbers: defaultdict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    hits = []
+    for hit in sorted((replace(hit, video=video) for hit, video in found), key=Hit.rank):
+        number = numbers[hit.action].setdefault((hit.video, hit.event), len(numbers[hit.action]) + 1)
+        hits.append(replace(hit, event=f"{hit.action}-{number}"))
+    return hits
+
+
+def _best(ranked: list[Hit], top: int | None) -> list[Hit]:
+    """At most `top` of each action."""
     seen: Counter[str] = Counter()
     kept = []
-    for hit in sorted(hits, key=Hit.rank):
+    for hit in ranked:
         seen[hit.action] += 1
         if top is None or seen[hit.action] <= top:
             kept.append(hit)

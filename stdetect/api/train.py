@@ -13,8 +13,11 @@ from stdetect.formats.files import check_writable, make_folder
 from stdetect.parallel import single_threaded_libraries
 from stdetect.training.action import train_action
 from stdetect.training.extraction import photo_samples, video_samples
+from stdetect.training.looks import embedded
 from stdetect.training.own_primer import train_own_primer
 from stdetect.training.samples import Samples, load_samples
+from stdetect.verifier.network import Network
+from stdetect.verifier.weights import Weights
 from stdetect.video.timing import event_times
 
 FEWEST_EVENTS = 3
@@ -40,6 +43,8 @@ def train(
     output: AnyPath | None = None,
     shipped: bool = True,
     own_primer: bool = False,
+    verify: bool = True,
+    weights: AnyPath | None = None,
     seed: int = 0,
     progress: bool = False,
 ) -> TrainResult:
@@ -48,9 +53,10 @@ def train(
     `annotations` is an events file or its folder, by default annotations/ if that has one. The videos that it
     names are looked for in `videos`, else beside it. `stills` names lists of photos. Without `output`, the model
     becomes the one that `scan` uses for this action. `shipped=False` leaves the shipped samples out, and
-    `own_primer` learns to find the boxes from your labels rather than using the shipped head primer.
+    `own_primer` learns to find the boxes from your labels rather than using the shipped head primer. Without
+    `verify` the verifier gets no head, so no weights are needed; `weights` is as for `scan`.
 
-    Raises InputError for bad labels, unreadable videos or too few examples.
+    Raises InputError for bad labels, unreadable videos, too few examples or missing weights.
     """
     action = action_name(action)
     if seed < 0:
@@ -75,6 +81,13 @@ def train(
     times = [event_times(video) for video in labelled]  # finds a missing video before any long work
     path = _destination(action, optional_path(output))
 
+    network = Network(Weights(optional_path(weights), progress=progress)) if verify else None
+    direction = None
+    if network:
+        from stdetect.verifier.text import action_direction
+
+        direction = action_direction(action, network.weights)
+
     warnings: list[str] = []
     with single_threaded_libraries():
         if own_primer:
@@ -82,10 +95,14 @@ def train(
         else:
             primer = load_primer(store.SHIPPED_PRIMER)
         samples.extend([photo_samples(photos, primer, seed=seed, progress=progress)])
-        samples.extend([video_samples(labelled, times, primer, warnings.append, seed=seed, progress=progress)])
+        samples.extend(
+            [video_samples(labelled, times, primer, warnings.append, box_kind=box_kind, seed=seed, progress=progress)]
+        )
         if (read := len(samples.examples(action))) < FEWEST_EVENTS:
             raise InputError(f"{annotations}: only {read} {action} events lie in video that can be read")
-        model = train_action(action, samples, primer, box_kind=box_kind, seed=seed, progress=progress)
+        if network:
+            samples.looks = embedded(samples.looks, network, seed=seed, progress=progress)
+        model = train_action(action, samples, primer, direction, box_kind=box_kind, seed=seed, progress=progress)
     earlier = store.keep_copy(path)
     model.save(path)
     own_photos = sum(photo.action == action for photo in photos)

@@ -9,6 +9,7 @@ import typer
 
 from stdetect.cli.demo import demo
 from stdetect.cli.evaluate import evaluate
+from stdetect.cli.index import index
 from stdetect.cli.scan import scan
 from stdetect.cli.train import train
 from stdetect.errors import InputError
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 for command in (scan, train, evaluate, demo):
     app.command()(command)
+app.add_typer(index, name="index")
 
 
 class _Interrupted(BaseException):

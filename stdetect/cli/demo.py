@@ -36,12 +36,13 @@ def demo(
             output=model,
             shipped=False,
             own_primer=True,
+            verify=False,  # which would need the download
             progress=not quiet,
         )
 
         print("3. Scanning the second", flush=True)
-        found = stdetect.scan(film, models=model, output=hits, progress=not quiet).hits
-        display.show_hits("drinking", found[:10], name_videos=False)
+        found = stdetect.scan(film, models=model, output=hits, verify=False, cache=False, progress=not quiet)
+        display.show_hits("drinking", found.hits[:10], found.likely_events["drinking"], name_videos=False)
 
         print("\n4. Comparing the hits with what was drawn")
         plot = folder / "precision-recall.png" if keep else None

@@ -29,16 +29,28 @@ def time_code(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{hundredths / 100:05.2f}"
 
 
-def show_hits(action: str, hits: Sequence["Hit"], *, name_videos: bool) -> None:
-    print(f"\n{action}" if hits else f"\n{action}: no hits")
-    rows = [["#", "score", "start", "keyframe", "end", "length", "box", "video" * name_videos]]
+def counted(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def show_hits(action: str, hits: Sequence["Hit"], likely_events: int, *, name_videos: bool) -> None:
+    from stdetect.formats.hits import LIKELY, POSSIBLE
+
+    print(f"\n{action}: {counted(likely_events, 'likely event')}")
+    rows = [["#", "score", "verdict", "event", "start", "keyframe", "end", "length", "box", "video" * name_videos]]
     for rank, hit in enumerate(hits, 1):
-        times = map(time_code, (hit.start_s, hit.keyframe_s, hit.end_s))
+        verdict = "likely" if hit.score >= LIKELY else "possible" if hit.score >= POSSIBLE else "unlikely"
+        score = f"{int(hit.score * 100) / 100:.2f}"  # rounded down, to agree with the verdict
+        times = [*map(time_code, (hit.start_s, hit.keyframe_s, hit.end_s)), f"{hit.end_s - hit.start_s:.1f} s"]
         box = "{:g},{:g} to {:g},{:g}".format(*hit.box) if hit.box else ""
-        video = "".join(c if c.isprintable() else "?" for c in hit.video) * name_videos
-        rows.append([str(rank), f"{hit.score:.2f}", *times, f"{hit.end_s - hit.start_s:.1f} s", box, video])
+        event = hit.event.removeprefix(f"{action}-")
+        rows.append([str(rank), score, verdict, event, *times, box, printable(hit.video) * name_videos])
     if hits:
-        _show_table(rows, ">>>>>><<")
+        show_table(rows, ">><>>>>><<")
 
 
 def show_curves(curves: Mapping[str, Mapping[str, "Curve"]], top: int) -> None:
@@ -48,10 +60,10 @@ def show_curves(curves: Mapping[str, Mapping[str, "Curve"]], top: int) -> None:
             shares = (f"{share:.2f}" for share in (*curve.at(top), curve.at(len(curve.right))[1]))
             rows.append([action, measure, str(curve.events), f"{curve.average_precision:.3f}", *shares])
     print()
-    _show_table(rows, "<<>>>>>")
+    show_table(rows, "<<>>>>>")
 
 
-def _show_table(rows: list[list[str]], alignments: str) -> None:
+def show_table(rows: list[list[str]], alignments: str) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (f"{cell:{side}{width}}" for cell, side, width in zip(row, alignments, widths, strict=True))

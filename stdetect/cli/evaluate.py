@@ -22,6 +22,8 @@ def evaluate(
     ] = None,
     no_priming: options.NoPriming = False,
     no_verify: options.NoVerify = False,
+    weights: options.Weights = None,
+    no_cache: options.NoCache = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Measure precision, recall and AP against annotations."""
@@ -33,6 +35,9 @@ def evaluate(
         models=model or (),
         plot=plot,
         priming=not no_priming,
+        verify=not no_verify,
+        weights=weights,
+        cache=not no_cache,
         progress=not quiet,
     )
     display.show_models(result.models)

@@ -14,5 +14,11 @@ Videos = Annotated[
 Actions = Annotated[list[str] | None, Option("--action", metavar="NAME", help="Only this action. May be repeated.")]
 Models = Annotated[list[Path] | None, Option("--model", metavar="MODEL", help="A model file. May be repeated.")]
 NoPriming = Annotated[bool, Option("--no-priming", help="Search everywhere, not only around heads. Much slower.")]
-NoVerify = Annotated[bool, Option("--no-verify", help="Use the boosted engine alone, as this version always does.")]
+NoVerify = Annotated[
+    bool, Option("--no-verify", help="Use the boosted engine alone. It needs no download, and finds less.")
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor keep an index of the films.")]
+Weights = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder with the verifier's weights, in place of the download.")
+]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress bars.")]

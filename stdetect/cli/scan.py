@@ -6,7 +6,7 @@ from typer import Argument, Option
 import stdetect
 from stdetect.cli import display, options
 
-_ROWS_SHOWN = 20
+_FEWEST_ROWS, _MOST_ROWS = 3, 20
 
 
 def scan(
@@ -14,31 +14,42 @@ def scan(
     action: options.Actions = None,
     model: options.Models = None,
     top: Annotated[
-        int | None, Option(metavar="N", help="Keep the N best hits of each action.  [default: show 20, write all]")
+        int | None,
+        Option(metavar="N", help="Keep the N best hits of each action.  [default: show the best, write all]"),
     ] = None,
+    min_score: Annotated[float, Option(metavar="P", help="Keep only hits with at least this probability.")] = 0,
     output: Annotated[Path | None, Option(metavar="HITS", help="Write the hits to this .csv or .json file.")] = None,
     no_priming: options.NoPriming = False,
     no_verify: options.NoVerify = False,
-    no_cache: Annotated[
-        bool, Option("--no-cache", help="Keep nothing between scans, as this version never does.")
-    ] = False,
+    weights: options.Weights = None,
+    no_cache: options.NoCache = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Find actions in films, best hits first."""
+    from stdetect.formats.hits import POSSIBLE
+
     result = stdetect.scan(
         videos,
         actions=action or (),
         models=model or (),
         top=top,
+        min_score=min_score,
         output=output,
         priming=not no_priming,
+        verify=not no_verify,
+        weights=weights,
+        cache=not no_cache,
         progress=not quiet,
     )
     display.show_models(result.models)
     for name in result.models:
         hits = [hit for hit in result.hits if hit.action == name]
-        display.show_hits(name, hits[: top or _ROWS_SHOWN], name_videos=len(videos) > 1)
-    display.note("\nScores rank the hits; they are not probabilities. Any film has best hits, so look at them.")
+        possible = sum(hit.score >= POSSIBLE for hit in hits)
+        shown = hits if top else hits[: min(max(possible, _FEWEST_ROWS), _MOST_ROWS)]
+        display.show_hits(name, shown, result.likely_events[name], name_videos=len(videos) > 1)
+        if possible > len(shown):
+            print(f"and {possible - len(shown)} more, likely or possible; --top {possible} shows them")
+    display.note("\nA score is the estimated probability that the hit is right. Hits of one event count once.")
     if output:
         display.note(f"Wrote {len(result.hits)} hits to {output}")
     display.show_warnings(result.warnings)

@@ -22,6 +22,7 @@ def train(
     ] = False,
     seed: Annotated[int, Option(metavar="N", help="The same seed and labels give the same model.")] = 0,
     no_verify: options.NoVerify = False,
+    weights: options.Weights = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Learn an action from your labels and the shipped samples."""
@@ -34,6 +35,8 @@ def train(
         shipped=not no_shipped,
         own_primer=own_primer,
         seed=seed,
+        verify=not no_verify,
+        weights=weights,
         progress=not quiet,
     )
     shipped = f", and the shipped samples ({result.shipped_events} events)" if result.shipped_events else ""
@@ -42,5 +45,6 @@ def train(
     if result.earlier:
         print(f"The earlier model is kept as {result.earlier}")
     choice = ["--model", str(result.path)] if output else ["--action", result.action]
+    choice += ["--no-verify"] * no_verify
     print(f"Use it with: stdetect scan VIDEO {shlex.join(choice)}")
     display.show_warnings(result.warnings)

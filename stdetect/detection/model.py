@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from stdetect.detection.primer import GRID, Primer
 from stdetect.detection.windows import CUBOID_GRID, KEYFRAME_GRID, LONGEST_EXTENT
 from stdetect.features.bank import Grid
 from stdetect.formats.annotations import BOX_KINDS, is_action_name
-from stdetect.formats.archive import read_archive, write_archive
+from stdetect.formats.archive import digest, read_archive, write_archive
+from stdetect.verifier.head import VECTOR_SHAPE, Head
 
 VERSION = 1  # also fixes how cells are computed and windows are framed
 _MOST_EXTENTS = 64
@@ -30,11 +32,20 @@ class Model:
     extents: np.ndarray  # rows of frames before the keyframe and from it on
     trained_on: tuple[str, ...]  # fingerprints of videos, so that scoring a model on them does not go unnoticed
     seed: int
+    head: Head | None  # None if it was trained without the verifier
 
     def save(self, path: Path) -> None:
         header = {name: getattr(self, name) for name in ("action", "box_kind", "trained_on", "seed")}
-        arrays = {**self.keyframe.arrays("keyframe_"), **self.cuboid.arrays("cuboid_"), "extents": self.extents}
-        write_archive(path, "model", VERSION, header, {**_primer_arrays(self.primer), **arrays})
+        write_archive(path, "model", VERSION, header, self._arrays())
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.action, self.box_kind, *self._arrays().values())
+
+    def _arrays(self) -> dict[str, Any]:
+        head = {"verifier_weights": self.head.weights, "verifier_bias": np.float64(self.head.bias)} if self.head else {}
+        classifiers = self.keyframe.arrays("keyframe_") | self.cuboid.arrays("cuboid_")
+        return _primer_arrays(self.primer) | classifiers | {"extents": self.extents} | head
 
 
 def load_model(path: Path) -> Model:
@@ -54,6 +65,7 @@ def load_model(path: Path) -> Model:
             extents,
             tuple(map(str, header["trained_on"])),
             header["seed"],
+            _head(arrays) if "verifier_weights" in arrays else None,
         )
 
 
@@ -74,6 +86,13 @@ def _primer(arrays: Mapping[str, np.ndarray]) -> Primer:
     if not 0.01 < (aspect := float(arrays["primer_aspect"])) < 100:
         raise ValueError("impossible box shape")
     return Primer(_cascade(arrays, "primer", GRID), aspect)
+
+
+def _head(arrays: Mapping[str, np.ndarray]) -> Head:
+    weights, bias = arrays["verifier_weights"], float(arrays["verifier_bias"])
+    if (weights.shape, weights.dtype) != (VECTOR_SHAPE, np.float32) or not np.abs([*weights.flat, bias]).max() < 1e9:
+        raise ValueError("impossible values in the verifier's head")
+    return Head(weights, bias)
 
 
 def _cascade(arrays: Mapping[str, np.ndarray], name: str, grid: Grid) -> Cascade:

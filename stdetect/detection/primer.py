@@ -1,7 +1,7 @@
 """The primer: a boosted HOG detector of heads, run over all positions and scales of a frame."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from stdetect.features.hog import CELL, hog
 from stdetect.features.integral import Windows, blank_integral, integrate
 from stdetect.features.lanes import LANES
 from stdetect.features.patches import Framing, Pyramid
+from stdetect.formats.archive import digest
 
 FRAMING = Framing(cells=12, cells_per_box=8, drop=0.15)
 GRID = Grid(1, FRAMING.cells, FRAMING.cells)
@@ -87,8 +88,9 @@ class Primer:
     cascade: Cascade
     aspect: float  # the boxes' width / height
 
-    def fingerprint(self) -> tuple[object, ...]:
-        return self.aspect, *(array.tobytes() for array in self.cascade.arrays().values())
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.aspect, *self.cascade.arrays().values())
 
     def find(self, canvas: Canvas, most: int) -> Sightings:
         return merge_windows(canvas.poses, self.cascade.score(canvas.windows), self.aspect, most)

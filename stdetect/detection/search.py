@@ -1,18 +1,20 @@
 """Search along a track for an action: over keyframe, start, duration, position and scale."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from stdetect.boxes import from_poses
+from stdetect.detection.merging import Candidate, peaks
 from stdetect.detection.model import Model
-from stdetect.detection.tracks import SURE_CONFIDENCE, Track
-from stdetect.detection.windows import CUBOID, MARGIN, cuboid_cells, keyframe_cells, time_cells
+from stdetect.detection.tracks import SURE_CONFIDENCE
+from stdetect.detection.tubes import Tube
+from stdetect.detection.windows import CUBOID, MARGIN, time_cells
 from stdetect.features.hof import zoom_hof
 from stdetect.features.integral import Windows, moving_integral, still_integral
-from stdetect.features.patches import Pyramid
+from stdetect.formats.hits import Hit
 
-KEYFRAME_STEP = 2  # frames between the keyframes that are tried
 _ZOOMS = (1.0, 2**-0.25, 2**0.25)
 # Zoom, and shift in rows and columns: the track's own box and one step from it in each direction.
 _PLACEMENTS = np.array([(0, 0, 0), (0, -1, 0), (0, 1, 0), (0, 0, -1), (0, 0, 1), (1, 0, 0), (2, 0, 0)])
@@ -23,9 +25,8 @@ _DOUBT_WEIGHT = 3.0  # what a point of primer confidence is worth, up to SURE_CO
 _HOLD = np.arange(3)  # keyframe steps
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """The best cuboid for each keyframe of a track. Frames count from the start of the stretch; ends are exclusive."""
+class _Cuboids(NamedTuple):
+    """The best cuboid for each keyframe of a tube, in its frames. Ends are exclusive."""
 
     starts: np.ndarray
     keyframes: np.ndarray
@@ -34,18 +35,28 @@ class Candidates:
     scores: np.ndarray
 
 
-class Tube:
-    """The integral histograms along one track. They are the same for every action."""
+class TubeSearch:
+    """The integral histograms along one tube. They are the same for every action."""
 
-    def __init__(self, pictures: Sequence[Pyramid], times_s: Sequence[float], track: Track) -> None:
-        self.track = track
-        self.keyframes = np.union1d(np.arange(0, len(track.poses), KEYFRAME_STEP), [len(track.poses) - 1])
-        shapes = np.array([keyframe_cells(pictures[track.first + i], track.poses[i]) for i in self.keyframes])
-        self._shape = still_integral(shapes)
-        flow = cuboid_cells(pictures, times_s, track)
-        self._motion, self._zoom_starts = moving_integral([flow, *(zoom_hof(flow, zoom) for zoom in _ZOOMS[1:])])
+    def __init__(self, tube: Tube) -> None:
+        self.tube, self.keyframes = tube, tube.keyframes
+        self._shape = still_integral(tube.shapes)
+        zoomed = (zoom_hof(tube.flow, zoom) for zoom in _ZOOMS[1:])
+        self._motion, self._zoom_starts = moving_integral([tube.flow, *zoomed])
 
-    def search(self, model: Model) -> Candidates:
+    def candidates(self, model: Model) -> Iterator[Candidate]:
+        """Scored by the engine alone, and not yet named after a video."""
+        tube, best = self.tube, self._best_cuboids(model)
+        boxes = np.clip(from_poses(best.poses, model.primer.aspect).round(), 0, tube.shown_size * 2).astype(int)
+        for index in peaks(best.scores):
+            x0, y0, x1, y1 = boxes[index].tolist()
+            if (keyframe := int(best.keyframes[index])) in tube.own and x0 < x1 and y0 < y1:
+                start_s, keyframe_s = map(_to_ms, tube.times_s[[best.starts[index], keyframe], 0])
+                end_s = _to_ms(tube.times_s[best.ends[index] - 1, 1] - 0.001)
+                hit = Hit("", model.action, float(best.scores[index]), start_s, keyframe_s, end_s, (x0, y0, x1, y1))
+                yield Candidate(hit, tube.shot, tube.crop_near(keyframe))
+
+    def _best_cuboids(self, model: Model) -> _Cuboids:
         # All extents are tried on the track's own box, then all placements of the best extent.
         by_extent = self._motion_scores(model, model.extents[:, None], _PLACEMENTS[:1])
         extents = model.extents[by_extent.argmax(axis=1)]
@@ -54,7 +65,7 @@ class Tube:
         weights = np.exp(by_placement - by_placement.max(axis=1, keepdims=True))
         motion = by_placement.max(axis=1) + np.log(weights.mean(axis=1))
 
-        doubt = np.maximum(SURE_CONFIDENCE - self.track.confidence[self.keyframes], 0)
+        doubt = np.maximum(SURE_CONFIDENCE - self.tube.confidence[self.keyframes], 0)
         # The pose of the keyframe is held for a while, so it is judged, and shown, over the frames that follow.
         held = np.minimum(np.arange(len(motion))[:, None] + _HOLD, len(motion) - 1)
         shape = self._shape_scores(model)[held]
@@ -62,14 +73,13 @@ class Tube:
         scores = shape.mean(axis=1) + _smoothed(motion) - _DOUBT_WEIGHT * doubt
 
         weights /= weights.sum(axis=1, keepdims=True)
-        poses = self.track.poses[self.keyframes[shown]]
+        poses = self.tube.poses[self.keyframes[shown]]
         poses[:, :2] += weights @ _PLACEMENTS[:, :0:-1] * poses[:, 2:] / CUBOID.cells_per_box
         poses[:, 2] *= weights @ np.take(_ZOOMS, _PLACEMENTS[:, 0])
 
-        keyframes, frames = self.keyframes + self.track.first, self.track.frames
-        before, after = extents.T
-        starts, ends = np.maximum(keyframes - before, frames.start), np.minimum(keyframes + after, frames.stop)
-        return Candidates(starts, keyframes[shown], np.maximum(ends, keyframes[shown] + 1), poses, scores)
+        keyframes, (before, after) = self.keyframes, extents.T
+        starts, ends = np.maximum(keyframes - before, 0), np.minimum(keyframes + after, len(self.tube.poses))
+        return _Cuboids(starts, keyframes[shown], np.maximum(ends, keyframes[shown] + 1), poses, scores)
 
     def _shape_scores(self, model: Model) -> np.ndarray:
         frames = np.repeat(np.arange(len(self.keyframes)), len(_SHIFTS))[:, None]
@@ -80,12 +90,17 @@ class Tube:
 
     def _motion_scores(self, model: Model, extents: np.ndarray, placements: np.ndarray) -> np.ndarray:
         """A row per keyframe. `extents` is (choices, 1, 2), or (keyframes, 2) for one each."""
-        bounds = time_cells(self.keyframes, extents, len(self.track.poses))
+        bounds = time_cells(self.keyframes, extents, len(self.tube.poses))
         frames = bounds + self._zoom_starts[placements[:, :1, None]]
         rows, columns = (MARGIN + np.repeat(placements[:, 1:], len(bounds), axis=0)).T
         scores = model.cuboid.score(Windows.at(self._motion, frames.reshape(len(rows), -1), rows, columns))
         # A dropped cuboid only ranks low: a sip between two cuts may show no motion at all.
         return np.maximum(scores, model.cuboid.floors[-1]).reshape(-1, len(self.keyframes)).T
+
+
+def _to_ms(seconds: float) -> float:
+    """Rounded up, so that the time still names the same frame."""
+    return float(np.ceil(seconds * 1000 - 1e-6)) / 1000
 
 
 def _smoothed(scores: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from stdetect.boxes import containment, from_poses
 from stdetect.detection.model import Model
 from stdetect.detection.primer import box_heights
-from stdetect.detection.search import KEYFRAME_STEP
 from stdetect.detection.tracks import Track
+from stdetect.detection.tubes import KEYFRAME_STEP
 from stdetect.detection.windows import CUBOID, MARGIN, time_cells
 from stdetect.features.hof import hof
 from stdetect.features.hog import CELL

@@ -1,5 +1,6 @@
 """Versioned .npz files of plain arrays and a JSON header. Nothing in them is ever unpickled."""
 
+import hashlib
 import json
 import zipfile
 import zlib
@@ -16,12 +17,25 @@ from stdetect.formats.files import atomic_write
 _MOST_BYTES = 512 * 2**20  # unpacked
 
 
+def digest(*values: object) -> str:
+    """A short name that changes with any of these arrays and plain values."""
+    parts = [bytes(value.data) if isinstance(value, np.ndarray) else repr(value).encode() for value in values]
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:24]
+
+
 def write_archive(
-    path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+    path: Path,
+    kind: str,
+    version: int,
+    header: Mapping[str, Any],
+    arrays: Mapping[str, np.ndarray],
+    *,
+    compress: bool = True,
 ) -> None:
     text = json.dumps({"format": f"stdetect {kind}", "version": version, **header})
     with atomic_write(path) as file:
-        np.savez_compressed(file, allow_pickle=False, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+        save = np.savez_compressed if compress else np.savez
+        save(file, allow_pickle=False, header=np.frombuffer(text.encode(), np.uint8), **arrays)
 
 
 @contextmanager

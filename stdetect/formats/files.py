@@ -22,9 +22,9 @@ def check_writable(path: Path, *suffixes: str) -> None:
         raise InputError(f"{path}: no permission to write in {path.parent}")
 
 
-def make_folder(path: Path) -> None:
+def make_folder(path: Path, *, private: bool = False) -> None:
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot be created ({error.strerror})") from error
 

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from stdetect.errors import InputError
@@ -13,8 +14,9 @@ from stdetect.formats.annotations import Box, action_name
 from stdetect.formats.files import atomic_write
 from stdetect.formats.table import Row, read_table, read_text
 
-COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1")
+COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1", "event")
 SUFFIXES = (".csv", ".json")
+LIKELY, POSSIBLE = 0.5, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +33,23 @@ class Hit:
     keyframe_s: float
     end_s: float
     box: Box | None
+    event: str = ""  # the same for hits that show one event, such as a sip across a cut
 
     def rank(self) -> tuple[float, str, float]:
         """A sort key: best first, and ties always in one order."""
-        return -self.score, Path(self.video).name, self.keyframe_s
+        return -self.score, _file_name(self.video), self.keyframe_s
+
+
+@lru_cache(maxsize=4096)
+def _file_name(video: str) -> str:
+    return Path(video).name
 
 
 def write_hits(hits: Iterable[Hit], path: Path) -> None:
     """Write JSON if the name ends in .json, and else CSV."""
-    rows = [(h.video, h.action, h.score, h.start_s, h.keyframe_s, h.end_s, *(h.box or [None] * 4)) for h in hits]
+    rows = [
+        (h.video, h.action, h.score, h.start_s, h.keyframe_s, h.end_s, *(h.box or [None] * 4), h.event) for h in hits
+    ]
     text = io.StringIO()
     if path.suffix.lower() == ".json":
         json.dump([dict(zip(COLUMNS, row, strict=True)) for row in rows], text, indent=1, ensure_ascii=False)
@@ -75,4 +85,6 @@ def _hit(row: Row) -> Hit:
     if start_s > end_s:
         raise row.error("start_s is after end_s")
     action = action_name(row.text("action"), row.where)
-    return Hit(str(row.path("video")), action, row.number("score"), start_s, keyframe_s, end_s, box)
+    return Hit(
+        str(row.path("video")), action, row.number("score"), start_s, keyframe_s, end_s, box, row.cells.get("event", "")
+    )

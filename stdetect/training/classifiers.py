@@ -6,7 +6,7 @@ import numpy as np
 
 from stdetect.boosting.adaboost import Boosting, with_floors
 from stdetect.boosting.cascade import Cascade
-from stdetect.detection.search import KEYFRAME_STEP
+from stdetect.detection.tubes import KEYFRAME_STEP
 from stdetect.detection.windows import CUBOID_GRID, KEYFRAME_GRID, LONGEST_EXTENT, MARGIN, time_cells
 from stdetect.features.hof import mirror_hof, zoom_hof
 from stdetect.features.hog import mirror_hog

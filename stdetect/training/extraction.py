@@ -17,8 +17,9 @@ from stdetect.parallel import ordered_map
 from stdetect.progress import progress_bar
 from stdetect.training.footage import PlacedEvent, labelled_stretches
 from stdetect.training.primer import BoxedPicture, dimmed
-from stdetect.training.samples import Clip, Example, Samples, Status, Still
-from stdetect.video.photos import read_photo
+from stdetect.training.samples import Clip, Example, Look, Samples, Status, Still
+from stdetect.verifier.crops import cut_crop
+from stdetect.video.photos import read_chroma, read_photo
 from stdetect.video.reader import RATE, fingerprint
 from stdetect.video.shots import Stretch
 from stdetect.video.timing import EventTimes
@@ -39,7 +40,7 @@ def boxed_photo(photo: Photo) -> BoxedPicture:
 
 
 def photo_samples(photos: Sequence[Photo], primer: Primer, *, seed: int, progress: bool) -> Samples:
-    def stills(numbered: tuple[int, Photo]) -> list[Still]:
+    def samples_of(numbered: tuple[int, Photo]) -> Samples:
         number, photo = numbered
         boxed = boxed_photo(photo)
         picture, marked = Pyramid(boxed.pixels), to_poses(boxed.boxes[0], primer.aspect)
@@ -47,12 +48,14 @@ def photo_samples(photos: Sequence[Photo], primer: Primer, *, seed: int, progres
         seen = found[(iou(from_poses(found, primer.aspect), boxed.boxes[0]) > 0.5).argmax()]
         rng = np.random.default_rng([seed, number])
         views = [keyframe_cells(picture, seen), *(_jittered(boxed.pixels, pose, rng) for pose in (marked, seen))]
-        return [Still(cells, photo.action) for cells in views]
+        chroma = read_chroma(photo.path) if rng.random() < 0.5 else None  # so that colour tells the verifier no source
+        look = Look(cut_crop(boxed.pixels, chroma, seen, "head"), photo.action)
+        return Samples([Still(cells, photo.action) for cells in views], looks=[look])
 
     samples = Samples()
     with progress_bar("Reading photos", len(photos), "photos", progress) as bar:
-        for found in ordered_map(stills, enumerate(photos)):
-            samples.stills += found
+        for found in ordered_map(samples_of, enumerate(photos)):
+            samples.extend([found])
             bar.update()
     return samples
 
@@ -63,6 +66,7 @@ def video_samples(
     primer: Primer,
     on_problem: Callable[[str], object],
     *,
+    box_kind: str = "head",
     seed: int,
     progress: bool,
 ) -> Samples:
@@ -81,7 +85,7 @@ def video_samples(
     samples = Samples()
     background: list[tuple[float, Samples]] = []
     held = 0
-    for tracks in ordered_map(lambda job: _stretch_samples(*job), jobs()):
+    for tracks in ordered_map(lambda job: _stretch_samples(*job, box_kind), jobs()):
         for track in tracks:
             if track.clips[0].examples:
                 samples.extend([track])
@@ -95,7 +99,7 @@ def video_samples(
 
 
 def _stretch_samples(
-    stretch: Stretch, events: list[PlacedEvent], complete: bool, primer: Primer, rng: np.random.Generator
+    stretch: Stretch, events: list[PlacedEvent], complete: bool, primer: Primer, rng: np.random.Generator, box_kind: str
 ) -> list[Samples]:
     pictures = [Pyramid(frame.pixels) for frame in stretch.frames]
     times_s = [frame.time_s for frame in stretch.frames]
@@ -110,14 +114,16 @@ def _stretch_samples(
             tracks.append(Track.fixed(frames, to_poses(event.box, primer.aspect)))
             shown.append([event])
 
+    def crop(track: Track, index: int) -> bytes:
+        frame = stretch.frames[track.first + index]
+        return cut_crop(frame.pixels, frame.chroma, track.poses[index], box_kind)
+
     samples = []
     for track, examples in zip(tracks, shown, strict=True):
         status = _statuses(track, events, complete, primer)
-        stills = [
-            Still(keyframe_cells(pictures[track.first + index], track.poses[index]), "", complete)
-            for index in range(_BACKGROUND_STEP // 2, len(status), _BACKGROUND_STEP)
-            if status[index] != Status.BUSY
-        ]
+        quiet = [i for i in range(_BACKGROUND_STEP // 2, len(status), _BACKGROUND_STEP) if status[i] != Status.BUSY]
+        stills = [Still(keyframe_cells(pictures[track.first + i], track.poses[i]), "", complete) for i in quiet]
+        looks = [Look(crop(track, index), "", complete) for index in quiet]
         placed = []
         for event in examples:
             start, keyframe, end = np.clip(
@@ -129,7 +135,9 @@ def _stretch_samples(
                 frame, pose = track.first + index, track.poses[index]
                 views = keyframe_cells(pictures[frame], pose), _jittered(stretch.frames[frame].pixels, pose, rng)
                 stills += [Still(cells, event.event.action) for cells in views]
-        samples.append(Samples(stills, [Clip(cuboid_cells(pictures, times_s, track), status, tuple(placed))]))
+                looks.append(Look(crop(track, index), event.event.action))
+        clip = Clip(cuboid_cells(pictures, times_s, track), status, tuple(placed))
+        samples.append(Samples(stills, [clip], looks=looks))
     return samples
 
 

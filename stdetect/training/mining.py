@@ -14,7 +14,7 @@ _RANDOM_NEGATIVES = 16_000
 _HARD_PER_ROUND = 1_500
 # Where the background is all alike, examples lie hundreds of deviations out, and would drown all other evidence.
 _HIGHEST_TYPICAL = 8
-_SUSPECT = 0.1  # the share of unchecked background that looks most like the action, and so may be the action
+SUSPECT = 0.1  # the share of unchecked background that looks most like the action, and so may be the action
 
 
 def stage_lengths(rounds: int) -> list[int]:
@@ -42,7 +42,7 @@ def boost_with_mining(
             break
         scores = cascade.score(background)
         if not checked.all():
-            allowed &= checked | (scores <= np.quantile(scores[~checked], 1 - _SUSPECT))
+            allowed &= checked | (scores <= np.quantile(scores[~checked], 1 - SUSPECT))
         fresh = np.flatnonzero(checked & ~chosen)
         chosen[fresh[np.argsort(-scores[fresh], kind="stable")[:_HARD_PER_ROUND]]] = True
     scores = cascade.score(background[typical])

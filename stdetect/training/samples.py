@@ -1,4 +1,4 @@
-"""Aligned training samples as cells, which is all that training needs and all that is shipped."""
+"""Aligned training samples as cells and vectors: all that training needs, and all that is shipped."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from stdetect.detection.model import VERSION
+from stdetect.features.packing import packed, unpacked
 from stdetect.formats.archive import read_archive, write_archive
+from stdetect.verifier.head import VECTOR_SHAPE
+
+_LEVELS_PER_SPREAD = 8  # of a stored vector's numbers; finer steps would only keep int8's noise
 
 
 class Status(IntEnum):
@@ -26,6 +30,15 @@ class Still(NamedTuple):
     cells: np.ndarray
     action: str
     checked: bool = True
+
+
+class Look(NamedTuple):
+    """A crop for the verifier, and later its vector in place of it. `action` is empty for background."""
+
+    crop: bytes
+    action: str
+    checked: bool = True
+    vector: np.ndarray | None = None
 
 
 class Example(NamedTuple):
@@ -50,12 +63,14 @@ class Samples:
     stills: list[Still] = field(default_factory=list)
     clips: list[Clip] = field(default_factory=list)
     videos: list[str] = field(default_factory=list)  # fingerprints
+    looks: list[Look] = field(default_factory=list)
 
     def extend(self, others: Iterable["Samples"]) -> "Samples":
         for other in others:
             self.stills += other.stills
             self.clips += other.clips
             self.videos += other.videos
+            self.looks += other.looks
         return self
 
     def examples(self, action: str) -> list[Example]:
@@ -66,6 +81,7 @@ class Samples:
         return replace(
             self,
             stills=[still._replace(checked=False) for still in self.stills],
+            looks=[look._replace(checked=False) for look in self.looks],
             clips=[clip._replace(status=np.maximum(clip.status, Status.UNCHECKED)) for clip in self.clips],
         )
 
@@ -74,29 +90,29 @@ class Samples:
             "stills": [(still.action, still.checked) for still in self.stills],
             "clips": [(len(clip.cells), clip.examples) for clip in self.clips],
             "videos": self.videos,
+            "looks": [(look.action, look.checked) for look in self.looks],
         }
+        vectors = np.array([look.vector for look in self.looks], np.float32).reshape(-1, *VECTOR_SHAPE)
+        centre = vectors.mean(axis=0)
+        steps = np.maximum(vectors.std(axis=0) / _LEVELS_PER_SPREAD, np.abs(vectors - centre).max(axis=0) / 127) + 1e-9
         arrays = {
-            "stills": _packed(np.array([still.cells for still in self.stills])),
-            "clips": _packed(np.concatenate([clip.cells for clip in self.clips])),
+            "stills": packed(np.array([still.cells for still in self.stills])),
+            "clips": packed(np.concatenate([clip.cells for clip in self.clips])),
             "status": np.concatenate([clip.status for clip in self.clips]).astype(np.uint8),
+            "looks": np.round((vectors - centre) / steps).astype(np.int8),
+            "look_scale": np.array([centre, steps]),
         }
         write_archive(path, "samples", VERSION, header, arrays)
 
 
 def load_samples(path: Path) -> Samples:
     with read_archive(path, "samples", VERSION) as (header, arrays):
-        stills = zip(_unpacked(arrays["stills"]), header["stills"], strict=True)
+        stills = zip(unpacked(arrays["stills"]), header["stills"], strict=True)
         ends = np.cumsum([length for length, _ in header["clips"]])[:-1]
-        cells, statuses = np.split(_unpacked(arrays["clips"]), ends), np.split(arrays["status"], ends)
+        cells, statuses = np.split(unpacked(arrays["clips"]), ends), np.split(arrays["status"], ends)
         examples = [tuple(Example(*example) for example in listed) for _, listed in header["clips"]]
         clips = [Clip(*parts) for parts in zip(cells, statuses, examples, strict=True)]
-        return Samples([Still(pattern, *labels) for pattern, labels in stills], clips, header["videos"])
-
-
-def _packed(cells: np.ndarray) -> np.ndarray:
-    """Two bins to a byte, and each pair in a plane of its own, which compresses best."""
-    return np.ascontiguousarray(np.moveaxis(cells[..., ::2] << 4 | cells[..., 1::2], -1, 0))
-
-
-def _unpacked(planes: np.ndarray) -> np.ndarray:
-    return np.stack([half for plane in planes for half in (plane >> 4, plane & 15)], axis=-1)
+        centre, steps = arrays["look_scale"]
+        vectors = zip(header["looks"], (arrays["looks"] * steps + centre).astype(np.float16), strict=True)
+        looks = [Look(b"", action, checked, vector) for (action, checked), vector in vectors]
+        return Samples([Still(pattern, *labels) for pattern, labels in stills], clips, header["videos"], looks)

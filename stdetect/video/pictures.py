@@ -1,4 +1,4 @@
-"""Turn decoded frames into the pictures that are analysed: upright, square-pixelled, grey and small."""
+"""Turn decoded frames into the pictures that are analysed: upright, square-pixelled and small."""
 
 import math
 
@@ -8,6 +8,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 
 MOST_PIXELS = 640 * 360  # larger pictures are shrunk to this many
+CHROMA_STEP = 4  # pixels to a sample of colour, which only the verifier uses
 _PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
 
 
@@ -21,12 +22,12 @@ class Converter:
         self.shrink = min(1.0, math.sqrt(MOST_PIXELS / (width * first.height)))  # pixels given out per pixel shown
         self._size = (max(1, round(width * self.shrink)), max(1, round(first.height * self.shrink)))
         self._reformatter = VideoReformatter()
+        self._chroma_reformatter = VideoReformatter()
 
     def grey(self, frame: av.VideoFrame) -> np.ndarray:
         if frame.format.name in _PLANAR_8_BIT:
             # Shrinking the luma plane before widening its range is several times quicker than FFmpeg's conversion.
-            plane = frame.planes[0]
-            pixels = np.asarray(plane).reshape(-1, plane.line_size)[: frame.height, : frame.width]
+            pixels = _pixels(frame.planes[0])
             full_range = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
         else:
             pixels, full_range = self._reformatter.reformat(frame, format="gray").to_ndarray(), True
@@ -39,3 +40,15 @@ class Converter:
         if not full_range:
             pixels = cv2.addWeighted(pixels, 255 / 219, pixels, 0, -16 * 255 / 219)
         return np.ascontiguousarray(np.rot90(pixels, self._turns))
+
+    def chroma(self, frame: av.VideoFrame) -> np.ndarray:
+        """Cr and Cb, coarsely."""
+        width, height = (max(side // CHROMA_STEP, 1) for side in self._size)
+        if frame.format.name not in _PLANAR_8_BIT:
+            frame = self._chroma_reformatter.reformat(frame, width, height, "yuv444p", interpolation="FAST_BILINEAR")
+        planes = [cv2.resize(_pixels(frame.planes[index]), (width, height)) for index in (2, 1)]
+        return np.rot90(cv2.merge(planes), self._turns)
+
+
+def _pixels(plane: av.video.plane.VideoPlane) -> np.ndarray:
+    return np.asarray(plane).reshape(-1, plane.line_size)[: plane.height, : plane.width]

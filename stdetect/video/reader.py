@@ -1,9 +1,10 @@
-"""One forward pass over a film, giving upright grey frames at a fixed rate."""
+"""One forward pass over a film, giving upright frames at a fixed rate."""
 
 import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -18,13 +19,15 @@ _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg shows text files 
 _HDR_TRANSFERS = {16, 18}
 _EARLY_END_S = 0.5
 _CLOCK_RESET_S = 2.0
+_MOST_REORDERED = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
     """The picture that stands for the 1/RATE s numbered `slot`. It is shown from `time_s` to `end_s`."""
 
-    pixels: np.ndarray
+    pixels: np.ndarray  # grey
+    chroma: np.ndarray
     slot: int
     time_s: float
     end_s: float
@@ -75,13 +78,21 @@ class Video:
             return self._stream.duration * self._tick_s
         return self._container.duration / av.time_base if self._container.duration else None
 
-    def frames(self) -> Iterator[Frame]:
-        """Yield at most one frame per slot, in order. Slow or damaged video leaves slots out."""
+    @property
+    def is_damaged(self) -> bool:
+        """As far as it has been read."""
+        return bool(self._damage)
+
+    def frames(self, skip_to_s: float = 0) -> Iterator[Frame]:
+        """Yield at most one frame per slot, in order. Slow or damaged video leaves slots out.
+
+        Frames before `skip_to_s` may be left out too, undecoded.
+        """
         last_slot = -1
-        for picture, time_s, end_s in self._timed():
+        for picture, time_s, end_s in self._timed(skip_to_s):
             if (slot := _slot(time_s)) > last_slot:
                 last_slot = slot
-                yield Frame(self.converter.grey(picture), slot, time_s, end_s)
+                yield Frame(self.converter.grey(picture), self.converter.chroma(picture), slot, time_s, end_s)
 
     def frame_times(self) -> np.ndarray:
         """When each stored frame is shown, and last when the film ends: what frame numbers in labels mean.
@@ -97,10 +108,10 @@ class Video:
         times = np.sort(np.cumsum([0, *steps]))  # packets come in decoding order
         return np.append(times, times[-1] + 1 / self.fps) - times[0]
 
-    def _timed(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
+    def _timed(self, skip_to_s: float) -> Iterator[tuple[av.VideoFrame, float, float]]:
         origin_s: float | None = None
         time_s = -1 / self.fps
-        for picture in self._decoded():
+        for picture in self._decoded(skip_to_s):
             stamp = picture.pts if self._has_pts else picture.dts
             if stamp is None:
                 time_s += 1 / self.fps
@@ -122,14 +133,14 @@ class Video:
             raise InputError(f"{self.path}: not one frame of its video can be decoded")
         self._report_damage()
 
-    def _decoded(self) -> Iterator[av.VideoFrame]:
+    def _decoded(self, skip_to_s: float) -> Iterator[av.VideoFrame]:
         codec = self._stream.codec_context
         codec.thread_type = "AUTO"
         # More threads than a small machine has cores: skipped frames leave theirs idle. Each holds a frame, though.
         codec.thread_count = 8 if codec.width * codec.height <= 2048 * 1152 else 4
         first_pts: int | None = None
         filled: dict[int, None] = {}
-        for packet in self._packets():
+        for packet in self._packets_from(skip_to_s) if skip_to_s > 0 and self._has_pts else self._packets():
             if self._has_pts and packet is not None and packet.pts is not None and not packet.is_discard:
                 # One frame a slot is enough, so the rest are decoded only if other frames refer to them.
                 first_pts = packet.pts if first_pts is None else first_pts
@@ -142,6 +153,34 @@ class Video:
                 yield from codec.decode(packet)
             except av.FFmpegError:
                 self._note_damage()
+
+    def _packets_from(self, time_s: float) -> Iterator[av.Packet | None]:
+        """The first few, which fix the clock and the size, then those from the last keyframe before `time_s`."""
+        packets = self._packets()
+        first_pts = None
+        for packet in packets:
+            yield packet
+            if first_pts is None and packet is not None and not packet.is_discard:
+                first_pts = packet.pts
+            if self.read_s:
+                break
+        held: list[av.Packet | None] = []
+        key_pts = None
+        for packet in packets:
+            held.append(packet)
+            if packet is None or packet.pts is None or (packet.pts - (first_pts or 0)) * self._tick_s > time_s:
+                break
+            if packet.is_keyframe:
+                held, key_pts = [packet], packet.pts
+        rest = chain(held, packets)
+        if key_pts is None:
+            yield from rest
+            return
+        self._stream.codec_context.flush_buffers()
+        for number, packet in enumerate(rest):
+            # Frames that follow a keyframe but are shown before it refer to what was skipped.
+            if number > _MOST_REORDERED or packet is None or packet.pts is None or packet.pts >= key_pts:
+                yield packet
 
     def _packets(self) -> Iterator[av.Packet | None]:
         try:

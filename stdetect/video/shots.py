@@ -1,19 +1,33 @@
 """Split a film at its cuts, and long shots into stretches that are small enough to hold."""
 
+import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, dropwhile
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from stdetect.video.reader import RATE, Frame
+from stdetect.video.pictures import CHROMA_STEP
+from stdetect.video.reader import RATE, Frame, Video
 
 _MOST_OWN = 12 * RATE
 _LONGEST_GAP = RATE // 2  # slots without a frame that are still one shot
 _BLACK = 6
 _CUT_CHANGE = 0.45  # mean change of a thumbnail, in units of its contrast
 _CUT_RATIO = 3.0  # and against the changes around it, which tells a cut from fast motion
+_RUN_UP_S = 2  # decoded before a bookmark, for finding cuts to settle
+
+
+class Bookmark(NamedTuple):
+    """Where a stretch starts, and enough of what came before to carry on from there."""
+
+    slot: int
+    shot: int
+    first_own: int
+    checksum: int  # of its first frame
 
 
 @dataclass(frozen=True)
@@ -28,28 +42,54 @@ class Stretch:
     own: range
     offset: tuple[int, int] = (0, 0)  # of the pixels within the whole picture, as x and y
 
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.frames[0].slot, self.shot, self.own.start, _checksum(self.frames[0]))
+
     def without_bars(self) -> "Stretch":
         rows, columns = _picture_area(np.maximum.reduce([frame.pixels for frame in self.frames[:: RATE // 2]]))
-        frames = [replace(frame, pixels=frame.pixels[rows, columns]) for frame in self.frames]
+        coarse = tuple(
+            slice(side.start // CHROMA_STEP, -(side.start // CHROMA_STEP) or None) for side in (rows, columns)
+        )
+        frames = [replace(f, pixels=f.pixels[rows, columns], chroma=f.chroma[coarse]) for f in self.frames]
         return replace(self, frames=frames, offset=(columns.start, rows.start))
 
 
-def stretches(frames: Iterable[Frame], lead: int, tail: int) -> Iterator[Stretch]:
+def stretches(frames: Iterable[Frame], lead: int, tail: int, start: Bookmark | None = None) -> Iterator[Stretch]:
     """Where the shot has them, `lead` and `tail` frames come before and after a stretch's own."""
     held: list[Frame] = []
-    shot = first_own = 0
-    for frame, is_cut in _marked_cuts(frames):
-        if held and (is_cut or frame.slot - held[-1].slot > _LONGEST_GAP):
+    first_slot, shot, first_own = start[:3] if start else (0, 0, 0)
+    for frame, is_cut in dropwhile(lambda marked: marked[0].slot < first_slot, _filled(_marked_cuts(frames))):
+        if held and is_cut:
             yield Stretch(shot, held, range(first_own, len(held)))
             held, shot, first_own = [], shot + 1, 0
         elif len(held) >= lead + _MOST_OWN + tail:
             yield Stretch(shot, held, range(first_own, len(held) - tail))
             held, first_own = held[-tail - lead :], lead
-        if held:
-            held += [held[-1]] * (frame.slot - held[-1].slot - 1)
         held.append(frame)
     if held:
         yield Stretch(shot, held, range(first_own, len(held)))
+
+
+def resumed_stretches(video: Video, lead: int, tail: int, start: Bookmark) -> Iterator[Stretch] | None:
+    """The stretches from `start` on, with little decoded before it. None if that gives this film other pictures."""
+    rest = stretches(video.frames(skip_to_s=start.slot / RATE - _RUN_UP_S), lead, tail, start)
+    first = next(rest, None)
+    return chain([first], rest) if first and first.bookmark() == start else None
+
+
+def _checksum(frame: Frame) -> int:
+    return zlib.crc32(frame.pixels.data, round(frame.time_s * 1000))
+
+
+def _filled(marked: Iterable[tuple[Frame, bool]]) -> Iterator[tuple[Frame, bool]]:
+    """Repeat frames to fill short gaps, and take long ones for cuts."""
+    before = None
+    for frame, is_cut in marked:
+        is_cut = is_cut or before is None or frame.slot - before.slot > _LONGEST_GAP
+        if before and not is_cut:
+            yield from ((replace(before, slot=slot), False) for slot in range(before.slot + 1, frame.slot))
+        yield frame, is_cut
+        before = frame
 
 
 def _marked_cuts(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:

@@ -1,0 +1,88 @@
+"""Decode a film into parts: about a minute of tubes each, which can be stored and carried on from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stdetect.detection.model import Model
+from stdetect.detection.tracks import find_tracks
+from stdetect.detection.tubes import Tube, follow
+from stdetect.detection.unprimed import find_motion
+from stdetect.detection.windows import LONGEST_EXTENT
+from stdetect.features.patches import Pyramid
+from stdetect.parallel import ordered_map
+from stdetect.video.reader import RATE, Video
+from stdetect.video.shots import Bookmark, Stretch, resumed_stretches, stretches
+
+_PART_S = 60
+_USUAL_CONTEXT = (RATE, 3 * RATE)
+
+
+@dataclass(frozen=True)
+class Part:
+    number: int
+    tubes: dict[str, list[Tube]]  # by tracker
+    start_s: float
+    end_s: float
+    next: Bookmark | None  # None at the film's end
+    problems: list[str]  # of the whole film, in its last part
+    sound: bool  # no damage so far
+
+
+def tracker_of(model: Model, priming: bool) -> str:
+    """Models with the same tracker share their tubes."""
+    return f"{model.box_kind}-{model.primer.fingerprint}" if priming else f"unprimed-{model.fingerprint}"
+
+
+def context_for(models: Sequence[Model]) -> tuple[int, int]:
+    """Frames that stretches need before and after their own. One of two, so that most actions share an index."""
+    usual = all(np.all(model.extents <= _USUAL_CONTEXT) for model in models)
+    return _USUAL_CONTEXT if usual else LONGEST_EXTENT
+
+
+def decode_parts(
+    path: Path,
+    models: Sequence[Model],
+    context: tuple[int, int],
+    after: Part | None,
+    *,
+    priming: bool,
+    on_progress: Callable[[float], object],
+) -> Iterator[Part]:
+    """This thread decodes and finds the cuts; workers take a stretch each."""
+    trackers = {tracker_of(model, priming): model for model in models}
+
+    def observe(whole: Stretch) -> tuple[Bookmark, float, dict[str, list[Tube]]]:
+        stretch = whole.without_bars()
+        pictures = [Pyramid(frame.pixels) for frame in stretch.frames]
+        times_s = [frame.time_s for frame in stretch.frames]
+        tubes = {}
+        for tracker, model in trackers.items():
+            tracks = find_tracks(pictures, model.primer) if priming else find_motion(pictures, times_s, model)
+            owned = [t for t in tracks if t.first < stretch.own.stop and t.frames.stop > stretch.own.start]
+            tubes[tracker] = [follow(track, stretch, pictures, video.converter, model.box_kind) for track in owned]
+        return whole.bookmark(), times_s[stretch.own.start], tubes
+
+    def reported(found: Iterator[Stretch]) -> Iterator[Stretch]:
+        for stretch in found:
+            on_progress(stretch.frames[stretch.own[-1]].end_s)
+            yield stretch
+
+    number, start_s, start = (after.number + 1, after.end_s, after.next) if after else (0, 0.0, None)
+    held: dict[str, list[Tube]] = {tracker: [] for tracker in trackers}
+    with ExitStack() as stack:
+        video = stack.enter_context(Video(path))
+        # Damage is found by decoding, so a damaged film is not skipped through.
+        if not (after and start and after.sound and (found := resumed_stretches(video, *context, start))):
+            video = stack.enter_context(Video(path)) if video.read_s else video
+            found = stretches(video.frames(), *context, start)
+        for bookmark, time_s, tubes in ordered_map(observe, reported(found)):
+            if time_s >= start_s + _PART_S:
+                yield Part(number, held, start_s, time_s, bookmark, [], not video.is_damaged)
+                number, start_s, held = number + 1, time_s, {tracker: [] for tracker in trackers}
+            for tracker in trackers:
+                held[tracker] += tubes[tracker]
+        yield Part(number, held, start_s, video.read_s, None, video.problems, not video.is_damaged)

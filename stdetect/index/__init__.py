@@ -1,0 +1,1 @@
+"""What is kept of scanned films, so that they need not be decoded again."""

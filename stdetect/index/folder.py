@@ -1,0 +1,117 @@
+"""The index as a whole: a folder per film and settings, within a size limit.
+
+Every file is written atomically and holds only what follows from its name, so scans need no locks: at worst two do
+the same work. A file that is missing, for whatever reason, is made again.
+"""
+
+import json
+import math
+import os
+import re
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from stdetect import store
+from stdetect.errors import InputError
+from stdetect.formats.files import make_folder
+
+DEFAULT_LIMIT_GB = 10.0
+ABOUT = "film.json"
+# Only these are ever deleted, whatever else the folder may hold.
+_OURS = re.compile(r"[0-9a-f]{24}-[0-9a-f]{24}|[0-9a-f]{24}\.seen")
+
+
+@dataclass(frozen=True)
+class Entry:
+    location: Path
+    size: int
+    used: float  # seconds since 1970
+
+    @property
+    def content(self) -> str:
+        return self.location.name.partition("-")[0]
+
+    @property
+    def video(self) -> str | None:
+        """Where the film was when it was first scanned."""
+        try:
+            return str(json.loads((self.location / ABOUT).read_bytes())["video"])
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+
+class Index:
+    def __init__(self) -> None:
+        self.folder = store.index_folder()
+        self.limit = _limit()
+        self.problems: list[str] = []
+        self._size: int | None = None  # measured at the first write, and then counted on
+
+    def entries(self) -> list[Entry]:
+        """The least recently used first."""
+        entries = []
+        for path in (path for path in self.folder.glob("*") if _OURS.fullmatch(path.name)):
+            with suppress(OSError):  # another scan may be removing it
+                status = path.stat()
+                size = sum(file.stat().st_size for file in os.scandir(path)) if path.is_dir() else status.st_size
+                entries.append(Entry(path, size, status.st_mtime))
+        return sorted(entries, key=lambda entry: entry.used)
+
+    def write(self, path: Path, write: Callable[[Path], object]) -> None:
+        """Write a file and make room for it. The scan goes on without what cannot be kept."""
+        try:
+            make_folder(self.folder, private=True)
+            make_folder(path.parent)
+            write(path)
+            size = path.stat().st_size
+        except (InputError, OSError) as error:
+            if path.parent.is_dir() or not os.access(self.folder, os.W_OK):  # else another scan just cleared it
+                self.note(f"the index cannot be kept, so films will be decoded again: {error}")
+            return
+        if self._size is None or self._size + size > self.limit:
+            self.trim(sparing=path.parent)
+        else:
+            self._size += size
+        if self._size and self._size > self.limit:
+            _remove(path)
+            self._size -= size
+            self.note(f"a film's index does not fit in {self.limit / 1e9:g} GB; STDETECT_INDEX_GB sets that limit")
+
+    def trim(self, sparing: Path | None = None) -> None:
+        entries = self.entries()
+        self._size = sum(entry.size for entry in entries)
+        for entry in entries:
+            if self._size > self.limit and entry.location != sparing:
+                _remove(entry.location)
+                self._size -= entry.size
+
+    def finish(self) -> None:
+        """Measure again after writing, as other scans may have written too."""
+        if self._size is not None:
+            self.trim()
+
+    def remove(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            _remove(entry.location)
+            if entry.location.exists():
+                raise InputError(f"{entry.location}: cannot be removed; is it read-only, or is a scan writing to it?")
+
+    def note(self, problem: str) -> None:
+        self.problems = self.problems or [problem]
+
+
+def _limit() -> float:
+    text = os.environ.get("STDETECT_INDEX_GB") or DEFAULT_LIMIT_GB
+    with suppress(ValueError):
+        if 0 <= (gigabytes := float(text)) < math.inf:
+            return gigabytes * 1e9
+    raise InputError(f"STDETECT_INDEX_GB: {text!r} is not a number of gigabytes, such as 2.5")
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()

@@ -1,0 +1,1 @@
+"""From a film to its hits: the engine, the verifier and the index together."""

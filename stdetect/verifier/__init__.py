@@ -1,0 +1,1 @@
+"""The verifier: SigLIP, a pretrained image model, on ONNX Runtime."""
