@@ -8,6 +8,8 @@ from hypothesis import settings
 
 import stdetect
 from stdetect.demo.film import draw_film
+from stdetect.verifier.network import Network
+from stdetect.verifier.weights import Weights
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -17,7 +19,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
-    """No test sees or touches the models and annotations of whoever runs it."""
+    """No test sees or touches the models, index and annotations of whoever runs it."""
     monkeypatch.setenv("STDETECT_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
 
@@ -43,13 +45,31 @@ def unseen_film(tmp_path_factory):
 def drawn_model(training_film, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "drinking.npz"
     return stdetect.train(
-        "drinking", annotations=training_film.parent, output=path, shipped=False, own_primer=True
+        "drinking", annotations=training_film.parent, output=path, shipped=False, own_primer=True, verify=False
     ).path
 
 
 @pytest.fixture(scope="session")
 def unseen_hits(unseen_film, drawn_model):
-    return stdetect.scan(unseen_film, models=drawn_model).hits
+    return stdetect.scan(unseen_film, models=drawn_model, verify=False, cache=False).hits
+
+
+@pytest.fixture(scope="session")
+def network():
+    try:
+        return Network(Weights())
+    except stdetect.InputError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(f"needs the verifier's weights: {error}")
+
+
+@pytest.fixture(scope="session")
+def verified_model(network, training_film, tmp_path_factory):
+    path = tmp_path_factory.mktemp("verified") / "drinking.npz"
+    return stdetect.train(
+        "drinking", annotations=training_film.parent, output=path, shipped=False, own_primer=True
+    ).path
 
 
 @pytest.fixture

@@ -44,6 +44,8 @@ def test_scan_then_evaluate(command, unseen_film, drawn_model, unseen_hits):
         ("scan gone.mp4 --output nowhere/hits.csv", "nowhere/hits.csv: the folder nowhere does not exist"),
         ("scan gone.mp4 --output gone.mp4", "gone.mp4: the name must end in .csv or .json"),
         ("scan gone.mp4 --top 0", "top must be at least 1"),
+        ("scan gone.mp4 --min-score 50", "the least score is a probability"),
+        ("index clear gone.mp4", "gone.mp4: is not in the index"),
         ("train juggling", "annotations/events.csv: juggling has 0 labelled events"),
         ("train drinking --annotations junk.csv", "junk.csv: the header lacks video"),
         ("evaluate", "annotations: no such file"),
@@ -59,8 +61,8 @@ def test_bad_input_gets_one_line(command, arguments, message):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize("job", ["scan", "train"])
 def test_ctrl_c_leaves_nothing(job, training_film, tmp_path):
-    scan = ["scan", training_film, "--no-priming", "--output", "hits.csv"]
-    arguments = scan if job == "scan" else ["train", "drinking", "--output", "model.npz"]
+    scan = ["scan", training_film, "--no-priming", "--no-verify", "--no-cache", "--output", "hits.csv"]
+    arguments = scan if job == "scan" else ["train", "drinking", "--no-verify", "--output", "model.npz"]
     with subprocess.Popen([sys.executable, "-m", "stdetect", *arguments], stderr=subprocess.PIPE) as process:
         process.stderr.read(20)  # the progress bar has appeared
         process.send_signal(signal.SIGINT)

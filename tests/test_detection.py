@@ -1,8 +1,9 @@
-"""The whole path, on drawn films."""
+"""The whole path of the boosted engine, on drawn films."""
 
 import shutil
 import subprocess
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,9 +13,11 @@ from stdetect import Hit, InputError
 from stdetect.api.evaluate import video_truths
 from stdetect.boxes import iou
 from stdetect.demo.film import FPS, HEIGHT, SHOT_FRAMES
-from stdetect.detection.merging import merge_hits
+from stdetect.detection.merging import Candidate, merge_candidates
 from stdetect.formats.annotations import read_annotations
 from stdetect.video.writer import write_video
+
+scan_alone = partial(stdetect.scan, verify=False)
 
 
 def test_the_best_hits_are_the_drinks_in_time_and_place(unseen_film, unseen_hits):
@@ -33,26 +36,29 @@ def test_every_hit_stays_within_one_shot(unseen_hits):
 
 
 def test_scanning_without_priming_finds_the_drinks_too(unseen_film, drawn_model, unseen_hits):
-    hits = stdetect.scan(unseen_film, models=drawn_model, priming=False).hits
+    hits = scan_alone(unseen_film, models=drawn_model, priming=False).hits
     assert hits != unseen_hits
     assert stdetect.evaluate(hits, annotations=unseen_film.parent).curves["drinking"]["cuboid"].average_precision > 0.75
 
 
 def test_scans_repeat_and_top_counts_over_all_videos(unseen_film, drawn_model, unseen_hits):
     shutil.copy(unseen_film, "copy.mp4")
-    hits = stdetect.scan([unseen_film, "copy.mp4", unseen_film], models=drawn_model, top=3).hits
+    hits = scan_alone([unseen_film, "copy.mp4", unseen_film], models=drawn_model, top=3).hits
     assert hits == [
-        replace(unseen_hits[0], video="copy.mp4"),
-        unseen_hits[0],
-        replace(unseen_hits[1], video="copy.mp4"),
+        replace(unseen_hits[0], video="copy.mp4", event="drinking-1"),
+        replace(unseen_hits[0], event="drinking-2"),
+        replace(unseen_hits[1], video="copy.mp4", event="drinking-3"),
     ]
 
 
 def test_evaluate_scans_and_says_when_the_model_has_seen_the_video(training_film, unseen_film, drawn_model):
-    unseen = stdetect.evaluate(annotations=unseen_film.parent, models=drawn_model)
+    unseen = stdetect.evaluate(annotations=unseen_film.parent, models=drawn_model, verify=False)
     assert unseen.curves["drinking"]["cuboid"].average_precision == 1
     assert unseen.warnings == []
-    assert "trained on 1 of" in stdetect.evaluate(annotations=training_film.parent, models=drawn_model).warnings[0]
+    assert (
+        "trained on 1 of"
+        in stdetect.evaluate(annotations=training_film.parent, models=drawn_model, verify=False).warnings[0]
+    )
 
 
 @pytest.mark.parametrize("size", [(2, 2), (16, 16), (700, 4), (4, 700), (90, 160)])
@@ -62,20 +68,20 @@ def test_tiny_and_odd_films_scan(size, frames, priming, tmp_path):
     pictures = np.random.default_rng(0).integers(0, 256, (1, size[1], size[0], 3), np.uint8).repeat(frames, axis=0)
     with (tmp_path / "tiny.mp4").open("wb") as file:
         write_video(file, pictures, size, 12)
-    result = stdetect.scan("tiny.mp4", priming=priming)
+    result = scan_alone("tiny.mp4", priming=priming)
     assert result.duration_s == pytest.approx(frames / 12)
     assert all(0 <= hit.box[0] < hit.box[2] <= size[0] and np.isfinite(hit.score) for hit in result.hits)
 
 
-def test_merging_keeps_other_people_actions_and_times():
+def test_merging_keeps_other_people_times_and_shots():
     best = Hit("a", "drinking", 5, 10, 11, 13, (0, 0, 10, 10))
     others = [
         replace(best, score=4, box=(20, 0, 30, 10)),
-        replace(best, score=3, action="smoking"),
         replace(best, score=2, start_s=12.5, keyframe_s=13.5, end_s=15),
     ]
     repeats = [replace(best, score=4.5, box=(2, 2, 9, 9)), replace(best, score=1, start_s=12, keyframe_s=12.5)]
-    assert merge_hits([*repeats, *others, best]) == [best, *others]
+    candidates = [Candidate(hit, 0, b"") for hit in (*repeats, *others, best)] + [Candidate(repeats[1], 1, b"")]
+    assert [candidate.hit for candidate in merge_candidates(candidates)] == [best, *others, repeats[1]]
 
 
 def test_odd_files_give_the_same_hits(shared, unseen_film, drawn_model, unseen_hits, tmp_path):
@@ -87,9 +93,9 @@ def test_odd_files_give_the_same_hits(shared, unseen_film, drawn_model, unseen_h
     for path, expected, _ in (line.split("\t") for line in listing.splitlines()):
         if expected == "error":
             with pytest.raises(InputError):
-                stdetect.scan(path, models=drawn_model)
+                scan_alone(path, models=drawn_model)
             continue
-        result = stdetect.scan(path, models=drawn_model, top=4)
+        result = scan_alone(path, models=drawn_model, top=4)
         assert bool(result.warnings) == (expected == "partial"), path
         bar = HEIGHT // 12 * 2 * (expected == "moved")
         for source in (hit for hit in unseen_hits[:4] if hit.end_s < result.duration_s):
@@ -100,7 +106,7 @@ def test_odd_files_give_the_same_hits(shared, unseen_film, drawn_model, unseen_h
 
 def test_the_shipped_primer_finds_heads_in_film_that_it_never_saw(shared):
     videos = [video for video in read_annotations(shared / "data" / "film") if video.events]
-    hits = stdetect.scan([video.path for video in videos], actions="smoking").hits
+    hits = scan_alone([video.path for video in videos], actions="smoking").hits
     truths = [truth for video in videos for truth in video_truths(video) if not truth.difficult]
     for truth in truths:
         during = [h for h in hits if h.video == truth.video and h.start_s < truth.end_s and h.end_s > truth.start_s]

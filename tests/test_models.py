@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from stdetect import InputError, store
 from stdetect.detection.model import load_model, load_primer
-from stdetect.training.samples import Clip, Example, Samples, Still, load_samples
+from stdetect.training.samples import Clip, Example, Look, Samples, Still, load_samples
 
 SHIPPED = store.SHIPPED / "drinking.npz"
 
@@ -25,9 +25,9 @@ def test_a_model_survives_its_file(tmp_path):
 
 
 def test_shipped_models_share_the_shipped_primer():
-    primers = {load_model(path).primer.fingerprint() for path in store.known_models().values()}
+    primers = {load_model(path).primer.fingerprint for path in store.known_models().values()}
     assert list(store.known_models()) == ["drinking", "smoking"]
-    assert primers == {load_primer(store.SHIPPED_PRIMER).fingerprint()}
+    assert primers == {load_primer(store.SHIPPED_PRIMER).fingerprint}
 
 
 def with_header(**changes):
@@ -49,6 +49,8 @@ def with_header(**changes):
         ("cuboid_floors", lambda floors: floors[:-1], "cuboid"),
         ("extents", lambda extents: -extents, "durations"),
         ("extents", lambda extents: extents.astype(object), "damaged"),
+        ("verifier_weights", lambda weights: weights[:1], "head"),
+        ("verifier_bias", lambda bias: bias * np.nan, "head"),
         ("primer_aspect", lambda aspect: 0 * aspect, "box shape"),
     ],
 )
@@ -76,5 +78,11 @@ def test_samples_survive_their_file(tmp_path):
         Clip(rng.integers(0, 16, (length, 18, 18, 8), np.uint8), rng.integers(0, 3, length), examples)
         for length, examples in ((4, ()), (9, (Example("drinking", 1, 3, 8),)))
     ]
-    Samples(stills, clips, ["abc"]).save(tmp_path / "samples.npz")
-    np.testing.assert_equal(vars(load_samples(tmp_path / "samples.npz")), vars(Samples(stills, clips, ["abc"])))
+    for cells in (*(still.cells for still in stills), *(clip.cells for clip in clips)):
+        cells[..., 6:] = 0
+    looks = [Look(b"", action, bool(action), rng.normal(0, 0.02, (2, 768))) for action in ("", "drinking", "")]
+    Samples(stills, clips, ["abc"], looks).save(tmp_path / "samples.npz")
+    loaded = load_samples(tmp_path / "samples.npz")
+    np.testing.assert_equal((loaded.stills, loaded.clips, loaded.videos), (stills, clips, ["abc"]))
+    assert [look[:3] for look in loaded.looks] == [look[:3] for look in looks]
+    np.testing.assert_allclose([look.vector for look in loaded.looks], [look.vector for look in looks], atol=0.004)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 import pytest
 
 import stdetect
@@ -23,11 +24,11 @@ def labels(training_film):
 
 
 def train_drawn(action="drinking", **options):
-    return stdetect.train(action, shipped=False, own_primer=True, **options)
+    return stdetect.train(action, shipped=False, own_primer=True, verify=False, **options)
 
 
-def cuboid_ap(film, action="drinking"):
-    hits = [replace(hit, action="drinking") for hit in stdetect.scan(film, actions=action).hits]
+def cuboid_ap(film, action="drinking", verify=False):
+    hits = [replace(hit, action="drinking") for hit in stdetect.scan(film, actions=action, verify=verify).hits]
     return stdetect.evaluate(hits, annotations=film.parent).curves["drinking"]["cuboid"].average_precision
 
 
@@ -37,16 +38,21 @@ def test_training_repeats_keeps_the_earlier_model_and_is_what_scan_uses(labels, 
     second = train_drawn()
     assert (first.earlier, second.earlier.read_bytes()) == (None, earlier)
     assert earlier != second.path.read_bytes() == drawn_model.read_bytes()
-    assert stdetect.scan(unseen_film).models == {"drinking": second.path, "smoking": store.SHIPPED / "smoking.npz"}
+    assert stdetect.scan(unseen_film, verify=False).models == {
+        "drinking": second.path,
+        "smoking": store.SHIPPED / "smoking.npz",
+    }
 
 
-def test_training_needs_no_video():
+def test_training_needs_no_video(network):
     result = stdetect.train("Drinking")
     assert (result.own_events, result.shipped_events) == (0, 10)
-    assert load_model(result.path).trained_on == load_model(store.SHIPPED / "drinking.npz").trained_on
+    trained, shipped = load_model(result.path), load_model(store.SHIPPED / "drinking.npz")
+    assert trained.trained_on == shipped.trained_on
+    assert np.corrcoef(trained.head.weights.ravel(), shipped.head.weights.ravel())[0, 1] > 0.99
 
 
-def test_own_events_and_photos_add_to_the_shipped_samples(labels, unseen_film):
+def test_own_events_and_photos_add_to_the_shipped_samples(network, labels, unseen_film):
     (video,) = read_annotations(labels)
     event = video.events[0]
     with av.open(str(video.path)) as container:
@@ -57,19 +63,19 @@ def test_own_events_and_photos_add_to_the_shipped_samples(labels, unseen_film):
     )
     result = stdetect.train("drinking", stills="heads.csv")
     assert (result.own_events, result.own_photos, result.shipped_events) == (len(video.events), 1, 10)
-    assert cuboid_ap(unseen_film) > 0.7
+    assert cuboid_ap(unseen_film, verify=True) > 0.7
 
 
-def test_a_new_action_is_learnt_from_a_partly_labelled_film(labels, unseen_film):
+def test_a_new_action_is_learnt_from_a_partly_labelled_film(network, labels, unseen_film):
     labels.write_text("\n".join(labels.read_text().replace("drinking", "sipping").splitlines()[:6]))
     labels.with_name("videos.csv").unlink()
     assert stdetect.train("sipping", own_primer=True).own_events == 5
-    assert cuboid_ap(unseen_film, "sipping") > 0.7
+    assert cuboid_ap(unseen_film, "sipping", verify=True) > 0.7
 
 
 def test_body_boxes_get_a_primer_of_their_own(labels, unseen_film):
     labels.write_text(labels.read_text().replace("head_", "body_"))
-    result = stdetect.train("drinking")
+    result = stdetect.train("drinking", verify=False)
     assert (load_model(result.path).box_kind, result.shipped_events) == ("body", 0)
     assert cuboid_ap(unseen_film) == 1
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from stdetect import InputError
 from stdetect.demo.film import FPS, SHOT_FRAMES
+from stdetect.verifier.crops import cut_crop, network_input
 from stdetect.video.reader import RATE, Frame, Video
-from stdetect.video.shots import stretches
+from stdetect.video.shots import resumed_stretches, stretches
 
 
 def write_clock(path, times, *, codec="libx264", rate=24, size=(96, 64), pixels="yuv420p", prepare=None, **options):
@@ -171,7 +172,7 @@ def test_cuts_are_found_and_nothing_else(unseen_film):
 
 def plain_frames(slots, pixels=None):
     pixels = np.full((18, 32), 99, np.uint8) if pixels is None else pixels
-    return [Frame(pixels, slot, slot / RATE, (slot + 1) / RATE) for slot in slots]
+    return [Frame(pixels, pixels[::4, ::4], slot, slot / RATE, (slot + 1) / RATE) for slot in slots]
 
 
 @given(st.integers(1, 900), st.integers(1, 36), st.integers(1, 96))
@@ -186,8 +187,61 @@ def test_each_frame_of_a_long_shot_is_owned_once_and_has_its_context(count, lead
     assert owned == list(range(count))
 
 
+@given(
+    st.lists(st.sampled_from([1] * 60 + [2, 5, 9]), min_size=1, max_size=500), st.integers(1, 12), st.integers(1, 36)
+)
+def test_stretches_carry_on_from_any_bookmark(steps, lead, tail):
+    frames = plain_frames(np.cumsum(steps).tolist())
+
+    def outline(found):
+        return [(stretch.bookmark(), stretch.own, len(stretch.frames)) for stretch in found]
+
+    whole = outline(stretches(frames, lead, tail))
+    for index, (bookmark, _, _) in enumerate(whole):
+        assert outline(stretches(frames, lead, tail, bookmark)) == whole[index:]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("closed.mp4", {}),
+        ("open.mkv", {"x264-params": "open-gop=1:b-adapt=0"}),
+        ("late.ts", {"codec": "mpeg2video", "bf": "2"}),
+    ],
+)
+def test_skipping_ahead_decodes_less_and_gives_the_same_frames(name, options, tmp_path):
+    path = write_clock(tmp_path / name, np.arange(96) / 24 + 7, g="12", **options)
+    whole = {frame.time_s: frame.pixels for frame in read(path)[0]}
+    with Video(path) as video:
+        rest = {frame.time_s: frame.pixels for frame in video.frames(skip_to_s=3.2)}
+    assert not any(1.5 < time_s < 2.4 for time_s in rest) and video.problems == []
+    np.testing.assert_equal(*({t: pixels for t, pixels in frames.items() if t >= 3.2} for frames in (rest, whole)))
+
+
+def test_a_bookmark_that_no_longer_fits_is_noticed(unseen_film):
+    bookmark = list(stretches(read(unseen_film)[0], 12, 36))[3].bookmark()
+    with Video(unseen_film) as video, Video(unseen_film) as again:
+        assert next(resumed_stretches(video, 12, 36, bookmark)).bookmark() == bookmark
+        assert resumed_stretches(again, 12, 36, bookmark._replace(checksum=0)) is None
+
+
+@pytest.mark.parametrize(("pixels", "codec"), [("yuv420p", "libx264"), ("yuv420p10le", "libx264"), ("bgr0", "ffv1")])
+def test_colour_is_read_where_it_is(pixels, codec, tmp_path):
+    picture = np.full((64, 96, 3), 128, np.uint8)
+    picture[:, :48] = 200, 90, 60
+    with av.open(str(tmp_path / "red.mkv"), "w") as container:
+        stream = container.add_stream(codec, 12, width=96, height=64, pix_fmt=pixels)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")) + stream.encode(None))
+    (frame,) = read(tmp_path / "red.mkv")[0]
+    for x, colour in ((20, (200, 90, 60)), (76, (128, 128, 128))):
+        seen = network_input(cut_crop(frame.pixels, frame.chroma, np.array([x, 30, 16]), "head"))[112, 112] + 1
+        assert seen / seen[0] == pytest.approx(np.divide(colour, colour[0]), abs=0.13)
+
+
 def test_short_gaps_are_filled_and_long_ones_end_the_shot():
-    found = [[frame.slot for frame in stretch.frames] for stretch in stretches(plain_frames([0, 2, 5, 60, 61]), 1, 1)]
+    found = [
+        [round(f.time_s * RATE) for f in stretch.frames] for stretch in stretches(plain_frames([0, 2, 5, 60, 61]), 1, 1)
+    ]
     assert found == [[0, 0, 2, 2, 2, 5], [60, 61]]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from stdetect.detection.model import Model
-from stdetect.detection.tracks import find_tracks
+from stdetect.detection.tracks import find_tracks, without_doubtful
 from stdetect.detection.tubes import Tube, follow
 from stdetect.detection.unprimed import find_motion
 from stdetect.detection.windows import LONGEST_EXTENT
@@ -62,7 +62,9 @@ def decode_parts(
         tubes = {}
         for tracker, model in trackers.items():
             tracks = find_tracks(pictures, model.primer) if priming else find_motion(pictures, times_s, model)
-            owned = [t for t in tracks if t.first < stretch.own.stop and t.frames.stop > stretch.own.start]
+            owned = [
+                t for t in without_doubtful(tracks) if t.first < stretch.own.stop and t.frames.stop > stretch.own.start
+            ]
             tubes[tracker] = [follow(track, stretch, pictures, video.converter, model.box_kind) for track in owned]
         return whole.bookmark(), times_s[stretch.own.start], tubes
 

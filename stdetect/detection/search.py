@@ -22,7 +22,7 @@ _SHIFTS = _PLACEMENTS[_PLACEMENTS[:, 0] == 0, 1:]
 
 _OWN_LOOK = 0.3  # how much of a person's usual keyframe score is put down to their looks, not to the action
 _DOUBT_WEIGHT = 3.0  # what a point of primer confidence is worth, up to SURE_CONFIDENCE
-_HOLD = np.arange(3)  # keyframe steps
+_HOLD = np.arange(2)  # keyframe steps
 
 
 class _Cuboids(NamedTuple):
@@ -53,7 +53,8 @@ class TubeSearch:
             if (keyframe := int(best.keyframes[index])) in tube.own and x0 < x1 and y0 < y1:
                 start_s, keyframe_s = map(_to_ms, tube.times_s[[best.starts[index], keyframe], 0])
                 end_s = _to_ms(tube.times_s[best.ends[index] - 1, 1] - 0.001)
-                hit = Hit("", model.action, float(best.scores[index]), start_s, keyframe_s, end_s, (x0, y0, x1, y1))
+                score, box = float(best.scores[index]), (x0, y0, x1, y1)
+                hit = Hit("", model.action, score, start_s, keyframe_s, end_s, box, box_kind=model.box_kind)
                 yield Candidate(hit, tube.shot, tube.crop_near(keyframe))
 
     def _best_cuboids(self, model: Model) -> _Cuboids:

@@ -15,6 +15,7 @@ _MOST_SIGHTINGS = 6
 _MOST_TRACKS = 4  # at any one time
 _LONGEST_GAP = 5  # looks; a hand or a turn of the head hides it for a while
 _WEAKEST = 0.6  # a sighting below this is evidence against a track
+_DOUBTFUL = 0.95
 SURE_CONFIDENCE = 1.5
 
 
@@ -57,6 +58,13 @@ def find_tracks(pictures: Sequence[Pyramid], primer: Primer) -> list[Track]:
         on_track = containment(boxes[free], from_poses(track.poses[step * during], primer.aspect)) > 0.5
         free = free[~(during & on_track) & ~np.isin(free, chain) & (crowd[frames[look[free]]] < _MOST_TRACKS)]
     return tracks
+
+
+def without_doubtful(tracks: list[Track]) -> list[Track]:
+    """Where the primer is sure of some head, what it always doubts is furniture, and a third of a scan's work."""
+    best = [track.confidence.max() for track in tracks]
+    least = _DOUBTFUL if max(best, default=0) >= SURE_CONFIDENCE else -np.inf
+    return [track for track, confidence in zip(tracks, best, strict=True) if confidence >= least]
 
 
 def _best_chain(look: np.ndarray, boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from stdetect.formats.table import Row, read_table
 
 DEFAULT_PATH = Path("annotations")
 BOX_KINDS = ("head", "body")
+_EVENT_COLUMNS = ("video", "action", "first_frame", "keyframe", "last_frame")
 Box = tuple[float, float, float, float]
 
 
@@ -35,6 +36,7 @@ class LabelledVideo:
     complete: bool = False  # every event in it is labelled
     fps: float | None = None
     scene: str = ""
+    rejected: list[Event] = field(default_factory=list)  # what someone looked at, and found not to be its action
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def check_on_picture(box: Box, size: tuple[int, int], where: str) -> None:
 
 
 def read_annotations(path: Path, videos_folder: Path | None = None) -> list[LabelledVideo]:
-    """Read an events file, or the events.csv of a folder, and the videos that videos.csv calls complete."""
+    """Read an events file, or the events.csv of a folder, with the videos.csv and rejected.csv beside it."""
     if path.is_dir():
         path = path / "events.csv"
     videos: dict[str, LabelledVideo] = {}
@@ -79,8 +81,11 @@ def read_annotations(path: Path, videos_folder: Path | None = None) -> list[Labe
         location = (videos_folder or path.parent) / row.path("video")
         return videos.setdefault(os.path.normpath(location.absolute()), LabelledVideo(location))
 
-    for row in read_table(path, ("video", "action", "first_frame", "keyframe", "last_frame")):
+    for row in read_table(path, _EVENT_COLUMNS):
         video_of(row).events.append(_event(row))
+    if (rejected := path.with_name("rejected.csv")).exists():
+        for row in read_table(rejected, _EVENT_COLUMNS):
+            video_of(row).rejected.append(_event(row))
     if (listing := path.with_name("videos.csv")).exists():
         for row in read_table(listing, ("video",)):
             video = video_of(row)
@@ -89,7 +94,7 @@ def read_annotations(path: Path, videos_folder: Path | None = None) -> list[Labe
             video.fps = row.number("fps") if row.has("fps") else None
             if video.fps is not None and video.fps <= 0:
                 raise row.error("fps must be above 0")
-    return [video for video in videos.values() if video.events or video.complete]
+    return [video for video in videos.values() if video.events or video.rejected or video.complete]
 
 
 def _event(row: Row) -> Event:

@@ -10,11 +10,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from stdetect.errors import InputError
-from stdetect.formats.annotations import Box, action_name
+from stdetect.formats.annotations import BOX_KINDS, Box, action_name
 from stdetect.formats.files import atomic_write
 from stdetect.formats.table import Row, read_table, read_text
 
-COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1", "event")
+COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1", "event", "box_kind")
 SUFFIXES = (".csv", ".json")
 LIKELY, POSSIBLE = 0.5, 0.1
 
@@ -23,7 +23,7 @@ LIKELY, POSSIBLE = 0.5, 0.1
 class Hit:
     """Times are seconds from the first frame shown. The box is at the keyframe, in the upright picture's pixels.
 
-    Only hits read from another tool's file can lack a box; they start and end at their keyframe.
+    Only hits that no scan made can lack a box.
     """
 
     video: str
@@ -34,6 +34,7 @@ class Hit:
     end_s: float
     box: Box | None
     event: str = ""  # the same for hits that show one event, such as a sip across a cut
+    box_kind: str = "head"
 
     def rank(self) -> tuple[float, str, float]:
         """A sort key: best first, and ties always in one order."""
@@ -48,7 +49,8 @@ def _file_name(video: str) -> str:
 def write_hits(hits: Iterable[Hit], path: Path) -> None:
     """Write JSON if the name ends in .json, and else CSV."""
     rows = [
-        (h.video, h.action, h.score, h.start_s, h.keyframe_s, h.end_s, *(h.box or [None] * 4), h.event) for h in hits
+        (h.video, h.action, h.score, h.start_s, h.keyframe_s, h.end_s, *(h.box or [None] * 4), h.event, h.box_kind)
+        for h in hits
     ]
     text = io.StringIO()
     if path.suffix.lower() == ".json":
@@ -81,10 +83,12 @@ def _json_rows(path: Path) -> Iterator[Row]:
 def _hit(row: Row) -> Hit:
     box = row.box("") if row.has("x0") else None
     keyframe_s = row.number("keyframe_s")
-    start_s, end_s = (row.number("start_s"), row.number("end_s")) if box else (keyframe_s, keyframe_s)
+    timed = box or (row.has("start_s") and row.has("end_s"))
+    start_s, end_s = (row.number("start_s"), row.number("end_s")) if timed else (keyframe_s, keyframe_s)
     if start_s > end_s:
         raise row.error("start_s is after end_s")
     action = action_name(row.text("action"), row.where)
-    return Hit(
-        str(row.path("video")), action, row.number("score"), start_s, keyframe_s, end_s, box, row.cells.get("event", "")
-    )
+    if (box_kind := (row.cells.get("box_kind") or "head").lower()) not in BOX_KINDS:
+        raise row.error(f"box_kind is {box_kind!r}, not {' or '.join(BOX_KINDS)}")
+    video, event = str(row.path("video")), row.cells.get("event", "")
+    return Hit(video, action, row.number("score"), start_s, keyframe_s, end_s, box, event, box_kind)

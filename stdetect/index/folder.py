@@ -60,33 +60,33 @@ class Index:
                 entries.append(Entry(path, size, status.st_mtime))
         return sorted(entries, key=lambda entry: entry.used)
 
-    def write(self, path: Path, write: Callable[[Path], object]) -> None:
-        """Write a file and make room for it. The scan goes on without what cannot be kept."""
+    def write(self, path: Path, write: Callable[[Path], object]) -> bool:
+        """Write a file and make room for it. False if it cannot be kept, which need not stop a scan."""
         try:
             make_folder(self.folder, private=True)
             make_folder(path.parent)
             write(path)
             size = path.stat().st_size
         except (InputError, OSError) as error:
-            if path.parent.is_dir() or not os.access(self.folder, os.W_OK):  # else another scan just cleared it
-                self.note(f"the index cannot be kept, so films will be decoded again: {error}")
-            return
-        if self._size is None or self._size + size > self.limit:
-            self.trim(sparing=path.parent)
-        else:
+            self.note(f"the index cannot be kept, so the film may be decoded again: {error}")
+            return False
+        if self._size is not None and self._size + size <= self.limit:
             self._size += size
-        if self._size and self._size > self.limit:
+        elif self.trim(sparing=path.parent) > self.limit:
             _remove(path)
-            self._size -= size
             self.note(f"a film's index does not fit in {self.limit / 1e9:g} GB; STDETECT_INDEX_GB sets that limit")
+            return False
+        return True
 
-    def trim(self, sparing: Path | None = None) -> None:
+    def trim(self, sparing: Path | None = None) -> int:
+        """Remove the least recently used films until the rest fit, and give the size that is left."""
         entries = self.entries()
         self._size = sum(entry.size for entry in entries)
         for entry in entries:
             if self._size > self.limit and entry.location != sparing:
                 _remove(entry.location)
                 self._size -= entry.size
+        return self._size
 
     def finish(self) -> None:
         """Measure again after writing, as other scans may have written too."""

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from stdetect.detection.merging import Candidate
 
 # Looks a minute for each action: always the best few candidates, and more for as long as they are promising.
-_FEWEST_LOOKS, _MOST_LOOKS = 14, 45
+_FEWEST_LOOKS, _MOST_LOOKS = 16, 24
 _PROMISING = 1.5
 _SHORTEST_S = 20  # a short clip is usually all action, so it gets the looks of this length
 
-# Log-odds of a hit being right. bin/measure-accuracy fits them on held-out scenes; see docs/method.md.
-_ENGINE_WEIGHT, _VERIFIER_WEIGHT, _BIAS = 1.0, 0.77, -3.5
-_ALONE_WEIGHT, _ALONE_BIAS = 1.9, -6.6
+# Log-odds of a hit being right. Fitted on held-out scenes; bin/measure-scan prints how well they still fit.
+_ENGINE_WEIGHT, _VERIFIER_WEIGHT, _BIAS = 1.0, 0.77, -4.4
+_ALONE_WEIGHT, _ALONE_BIAS = 2.15, -7.7
 _UNSEEN = -5.0  # about what the verifier gives to background
 
 
