@@ -15,10 +15,11 @@ _LENGTH, _END = 64, 1  # SigLIP pads every text to one length, with its end mark
 
 
 def embed_texts(texts: Sequence[str], weights: Weights) -> np.ndarray:
-    tokenizer = Tokenizer.from_file(str(weights.file(TOKENIZER)))
-    tokenizer.enable_truncation(_LENGTH)
-    tokenizer.enable_padding(length=_LENGTH, pad_id=_END)
-    tokens = np.array([tokenizer.encode(text).ids for text in texts], np.int64)
+    tokenizer = Tokenizer.from_file(str(weights.file(TOKENIZER))).compile()
+    tokens = np.full((len(texts), _LENGTH), _END, np.int64)
+    for row, text in zip(tokens, texts, strict=True):
+        numbers = tokenizer.encode(text).ids[: _LENGTH - 1]
+        row[: len(numbers)] = numbers
     return open_session(text_graph(weights.file(TENSORS))).run(None, {"input": tokens})[0]
 
 
