@@ -1,0 +1,198 @@
+"""Any frame of a film by its number, in colour, for people to look at."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from stdetect.errors import InputError
+from stdetect.video.pictures import Converter
+from stdetect.video.reader import Video
+
+_ROUNDING_S = 0.002  # hits and containers both round times to a millisecond
+_Tagged = tuple[int, av.VideoFrame]
+
+
+class _Keyframe(NamedTuple):
+    place: int  # among the video's packets, in the order of the file
+    seek_to: int | None
+
+
+class SeekableFilm:
+    """Frame numbers are indices of `times`, which is `Video.frame_times()`. Several threads may read at once.
+
+    Seeking by time cannot be trusted to land anywhere in particular. So every packet is listed once, a seek is
+    checked by recognising the keyframe that it reaches, and packets go into the decoder stamped with their numbers.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with _Listing(path) as listing:
+            self.times = listing.frame_times()
+        self._keyframes = listing.keyframes
+        self._places = listing.places
+        self._by_pts = None not in listing.stamps
+        self._tags = listing.tags()
+        self._key_tags = self._tags[[keyframe.place for keyframe in self._keyframes]]
+        with _Source(path) as source:
+            first = next(self._tagged(source, enumerate(source.packets()), None), None)
+            if first is None:
+                raise InputError(f"{path}: not one frame of its video can be decoded")
+            # A scan's clock starts at the first frame that decodes, so frame numbers do too.
+            self._first_tag, picture = first
+            self.size = Converter(picture, source.pixel_aspect).shown_size
+            self._turns = round(picture.rotation / 90) % 4
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.times) - 1
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times[-1])
+
+    def frame_at(self, time_s: float) -> int:
+        """The frame on screen at that time, or the nearest end of the film."""
+        number = int(self.times.searchsorted(time_s + _ROUNDING_S, "right")) - 1
+        return min(max(number, 0), self.frame_count - 1)
+
+    def span(self, start_s: float, keyframe_s: float, end_s: float) -> tuple[int, int, int]:
+        """First frame, keyframe and last frame."""
+        keyframe = self.frame_at(keyframe_s)
+        return min(self.frame_at(start_s), keyframe), keyframe, max(self.frame_at(end_s - 2 * _ROUNDING_S), keyframe)
+
+    def pictures(self, numbers: Sequence[int], most_pixels: int) -> Iterator[np.ndarray]:
+        """Upright BGR pictures for rising frame numbers. As in a player, a lost frame shows the one before it."""
+        tags = [number + self._first_tag for number in numbers]
+        reformatter = VideoReformatter()
+        key, back = int(self._key_tags.searchsorted(tags[0], "right")) - 1, 1
+        while True:
+            with _Source(self.path) as source:
+                decoded = self._tagged(source, self._packets_from(source, key), set(tags))
+                held = next(decoded, None)
+                if held and (held[0] <= tags[0] or key < 0):
+                    for picture in _on_screen(tags, held, decoded):
+                        yield self._upright(picture, most_pixels, reformatter)
+                    return
+            if key < 0:
+                raise InputError(f"{self.path}: frame {numbers[0]} cannot be decoded")
+            key, back = key - back, 2 * back
+
+    def _packets_from(self, source: "_Source", key: int) -> Iterator[tuple[int, av.Packet | None]]:
+        """Packets and their places from that keyframe on, or none if the seek went past it."""
+        packets = source.packets()
+        if key < 0:
+            yield from enumerate(packets)
+            return
+        wanted = self._keyframes[key]
+        if key > 0 and not source.seek(wanted.seek_to):
+            return
+        for packet in packets:
+            if packet is not None and (place := self._places.get(source.identity(packet))) is not None:
+                if place <= wanted.place:
+                    yield from (pair for pair in enumerate(chain([packet], packets), place) if pair[0] >= wanted.place)
+                return
+
+    def _tagged(
+        self, source: "_Source", packets: Iterator[tuple[int, av.Packet | None]], wanted: Collection[int] | None
+    ) -> Iterator[_Tagged]:
+        """Without presentation times, as in AVI, a picture bears the tag of the packet that released it."""
+        codec = source.codec
+        tag = None
+        for place, packet in packets:
+            if packet is not None and place < len(self._tags):
+                packet.pts = packet.dts = int(self._tags[place])
+                needless = self._by_pts and wanted is not None and packet.pts not in wanted
+                codec.skip_frame = "NONREF" if needless else "DEFAULT"
+            try:
+                pictures = codec.decode(packet)
+            except av.FFmpegError:
+                continue
+            for picture in pictures:
+                stamp = picture.pts if self._by_pts else picture.dts
+                if stamp is None and tag is None and wanted is not None:
+                    return  # so near the end that there is nothing to count from
+                tag = stamp if stamp is not None else 0 if tag is None else tag + 1
+                yield tag, picture
+
+    def _upright(self, picture: av.VideoFrame, most_pixels: int, reformatter: VideoReformatter) -> np.ndarray:
+        shrink = min(1.0, math.sqrt(most_pixels / math.prod(self.size)))
+        width, height = (max(1, round(side * shrink)) for side in self.size[:: -1 if self._turns % 2 else 1])
+        if picture.interlaced_frame:
+            pixels = cv2.resize(reformatter.reformat(picture, width, format="bgr24").to_ndarray()[::2], (width, height))
+        else:
+            pixels = reformatter.reformat(picture, width, height, "bgr24", threads=1).to_ndarray()
+        return np.ascontiguousarray(np.rot90(pixels, self._turns))
+
+
+def _on_screen(tags: Sequence[int], held: _Tagged, decoded: Iterator[_Tagged]) -> Iterator[av.VideoFrame]:
+    """For each tag, the last picture that is not later."""
+    following = None
+    for tag in tags:
+        while held[0] < tag and (following := following or next(decoded, None)) and following[0] <= tag:
+            held, following = following, None
+        yield held[1]
+
+
+class _Source(Video):
+    """The stream that a scan reads, opened to seeking."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.codec = self._stream.codec_context
+        self.codec.thread_type = "AUTO"
+        self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
+
+    def packets(self) -> Iterator[av.Packet | None]:
+        return self._packets()
+
+    def identity(self, packet: av.Packet) -> tuple[int | None, ...]:
+        return packet.pos, packet.size, packet.pts if self._has_pts else None
+
+    def seek(self, stamp: int | None) -> bool:
+        try:
+            if stamp is not None:
+                self._container.seek(stamp, stream=self._stream)
+        except av.FFmpegError:
+            return False
+        return True
+
+
+class _Listing(_Source):
+    """Notes each packet that `frame_times()` reads."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.stamps: list[int | None] = []
+        self.keyframes: list[_Keyframe] = []
+        self.places: dict[tuple[int | None, ...], int] = {}  # of the keyframes
+        self._hidden: list[bool] = []
+
+    def _packets(self) -> Iterator[av.Packet | None]:
+        for place, packet in enumerate(super()._packets()):
+            if packet is not None:
+                self.stamps.append(packet.pts if self._has_pts else None)
+                self._hidden.append(packet.is_discard)
+                if packet.is_keyframe:
+                    self.places[self.identity(packet)] = place
+                    if not packet.is_discard:
+                        self.keyframes.append(_Keyframe(place, packet.pts if packet.dts is None else packet.dts))
+            yield packet
+
+    def tags(self) -> np.ndarray:
+        """Each packet's rank in the order of showing, where that is known, and else in the file. -1 if hidden."""
+        shown = np.flatnonzero(np.logical_not(self._hidden))
+        if None not in self.stamps:
+            stamps = np.array(self.stamps)
+            keys = np.array([keyframe.place for keyframe in self.keyframes], int)
+            restarts = keys[1:][np.diff(stamps[keys]) <= 0]  # of the clock, in files joined end to end
+            shown = shown[np.lexsort((stamps[shown], restarts.searchsorted(shown, "right")))]
+        tags = np.full(len(self.stamps), -1)
+        tags[shown] = np.arange(len(shown))
+        return tags
