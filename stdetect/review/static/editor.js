@@ -40,12 +40,12 @@ function mayLeave() {
 }
 
 // The draft and its picture appear together.
-async function openDraft(film, frame, { hit = null, label = null, draft }) {
+async function openDraft(film, frame, { hit = null, label = null, draft, opened = JSON.stringify(draft) }) {
   const turn = pause();
   await fetchFrames(film, [frame]);
-  Object.assign(editor, { hit, label, draft: { ...draft }, opened: JSON.stringify(draft), tool: draft.box_kind });
+  Object.assign(editor, { hit, label, draft: { ...draft }, opened, tool: draft.box_kind });
+  centreNearTrack(film, frame, ...spanOf(draft));
   await present(film, frame, turn);
-  centreNearTrack(frame, ...spanOf(draft));
   showEditor();
   if (draft.keyframe !== null) playLoop(KEYFRAME_HOLD_MS);
 }
@@ -193,9 +193,24 @@ async function decide(verdict) {
   if (verdict === "rejected" && !draft.box) draft = { ...draft, box: [0, 0, ...film.size], difficult: true };
   if (!draft.action.trim()) $("action").focus();
   if (whatIsMissing(draft)) throw new Error(whatIsMissing(draft));
-  await change(`films/${film.number}/${verdict}`, { ...cellsOf(draft), hit: hit ?? "", replaces: label?.id ?? "" });
+  const before = { ...editor };
+  const coming = hit === null ? null : nextUnsettled(hit);
+  // The next hit shows while this one is written. No further key takes effect until it is on disk.
+  const [saving, showing] = await Promise.allSettled([
+    change(`films/${film.number}/${verdict}`, { ...cellsOf(draft), hit: hit ?? "", replaces: label?.id ?? "" }),
+    coming !== null && coming !== hit && openHit(coming),
+  ]);
+  if (saving.reason) {
+    if (editor.hit !== hit) await openDraft(film, before.draft.keyframe, before);
+    throw saving.reason;
+  }
+  if (showing.reason) {
+    await openHit(hit);
+    throw showing.reason;
+  }
   say(`Saved: ${draft.action} at ${timeCode(film.times[draft.keyframe])}, ${verdict}`);
-  await moveOn();
+  if (editor.hit === hit || settlement(editor.hit)) await moveOn();
+  else showEditor();
 }
 
 async function moveOn() {

@@ -6,20 +6,19 @@ const whole = { track: $("whole"), from_s: 0, to_s: 0 };
 const shareOf = ({ from_s, to_s }, time_s) => (time_s - from_s) / (to_s - from_s);
 const middleOf = (film, frame) => (film.times[frame] + film.times[frame + 1]) / 2;
 
-function centreNearTrack(...frames) {
-  const times = frames.filter((frame) => frame !== null).map((frame) => player.film.times[frame]);
+function centreNearTrack(film, ...frames) {
+  const times = frames.filter((frame) => frame !== null).map((frame) => film.times[frame]);
   near.from_s = Math.max(Math.min(...times) - NEAR_MARGIN_S, 0);
-  near.to_s = Math.min(
-    Math.max(Math.max(...times), near.from_s + NEAR_MARGIN_S) + NEAR_MARGIN_S,
-    player.film.times.at(-1),
-  );
+  near.to_s = Math.min(Math.max(Math.max(...times), near.from_s + NEAR_MARGIN_S) + NEAR_MARGIN_S, film.times.at(-1));
 }
 
 // Gives a function that fills a stretch of time, between two heights from 0 at the top to 1.
 function painter(timeline) {
   const { context, width, height } = freshContext(timeline.track.firstChild);
   return (start_s, end_s, colour, top, bottom, least = 2) => {
-    const [left, right] = [start_s, end_s].map((time_s) => shareOf(timeline, time_s) * width);
+    const left = Math.round(shareOf(timeline, start_s) * width);
+    const right = Math.round(shareOf(timeline, end_s) * width);
+    if (left > width || Math.max(left, right) < 0) return;
     context.fillStyle = colour;
     context.fillRect(left, top * height, Math.max(right - left, least), (bottom - top) * height);
   };
@@ -55,7 +54,7 @@ function drawTimelines() {
 function movePlayheads() {
   const time_s = middleOf(player.film, player.frame);
   if (!scrubbing && (time_s < near.from_s || time_s > near.to_s)) {
-    centreNearTrack(player.frame);
+    centreNearTrack(player.film, player.frame);
     drawTimelines();
   }
   for (const timeline of [near, whole]) timeline.track.lastChild.style.left = `${100 * shareOf(timeline, time_s)}%`;
