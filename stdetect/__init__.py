@@ -5,17 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from stdetect.api.evaluate import Evaluation, evaluate
+    from stdetect.api.review import LabellingPage, annotate, review_hits
     from stdetect.api.scan import ScanResult, scan
+    from stdetect.api.summary import Tally, summary
     from stdetect.api.train import TrainResult, train
     from stdetect.errors import InputError
     from stdetect.formats.hits import Hit
 
 __all__ = ["Evaluation", "Hit", "InputError", "ScanResult", "TrainResult", "evaluate", "scan", "train"]
+__all__ += ["LabellingPage", "Tally", "annotate", "review_hits", "summary"]
 
 # Imported on first use, so that `stdetect --help` does not wait for numba.
 _HOMES = {
     "api.evaluate": ("Evaluation", "evaluate"),
+    "api.review": ("LabellingPage", "annotate", "review_hits"),
     "api.scan": ("ScanResult", "scan"),
+    "api.summary": ("Tally", "summary"),
     "api.train": ("TrainResult", "train"),
     "errors": ("InputError",),
     "formats.hits": ("Hit",),

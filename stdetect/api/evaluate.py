@@ -33,6 +33,7 @@ def evaluate(
     actions: str | Iterable[str] = (),
     models: Paths = (),
     plot: AnyPath | None = None,
+    report: AnyPath | None = None,
     priming: bool = True,
     verify: bool = True,
     weights: AnyPath | None = None,
@@ -43,10 +44,12 @@ def evaluate(
 
     `hits` is a file or a list of hits. Without it the annotated videos are scanned, with `models`, `priming`,
     `verify`, `weights` and `cache` as for `scan`. `annotations` and `videos` are as for `train`. `plot` is a .png,
-    .svg or .pdf file to write.
+    .svg or .pdf file to write, and `report` an .html page that shows right hits, false alarms and misses.
     """
     if plot is not None:
         check_writable(Path(plot), *SUFFIXES)
+    if report is not None:
+        check_writable(Path(report), ".html")
     labelled = read_annotations(Path(annotations), optional_path(videos))
     truths = [truth for video in labelled for truth in video_truths(video)]
     annotated = sorted({truth.action for truth in truths if not truth.difficult})
@@ -84,6 +87,10 @@ def evaluate(
         curves[action] = {name: measure(its_hits, its_truths) for name, measure in measures.items()}
     if plot is not None:
         plot_curves(curves, Path(plot))
+    if report is not None:
+        from stdetect.review.report import write_evaluation_report
+
+        write_evaluation_report(Path(report), curves, truths, [video.path for video in labelled], progress=progress)
     return Evaluation(curves, used, warnings)
 
 

@@ -38,6 +38,7 @@ def scan(
     top: int | None = None,
     min_score: float = 0,
     output: AnyPath | None = None,
+    report: AnyPath | None = None,
     priming: bool = True,
     verify: bool = True,
     weights: AnyPath | None = None,
@@ -51,6 +52,7 @@ def scan(
     that probability. `output` is a .csv or .json file to write. Without `priming` every place is searched, not only
     around heads, which is much slower. Without `verify` the boosted engine works alone. `weights` is a folder with
     the verifier's weights, which are otherwise downloaded once. Without `cache` no index is used or kept.
+    `report` is an .html page to write, with previews of the best hits.
 
     Raises InputError for a missing or unreadable video, model or weights, before any scanning.
     """
@@ -60,6 +62,8 @@ def scan(
         raise InputError(f"the least score is a probability, from 0 to 1, not {min_score:g}")
     if output is not None:
         check_writable(Path(output), *SUFFIXES)
+    if report is not None:
+        check_writable(Path(report), ".html")
     chosen = choose_models(actions, models)
     paths = as_paths(videos)
     lengths = []
@@ -100,6 +104,10 @@ def scan(
     hits = _best([hit for hit in hits if hit.score >= min_score], top)
     if output is not None:
         write_hits(hits, Path(output))
+    if report is not None:
+        from stdetect.review.report import write_scan_report
+
+        write_scan_report(Path(report), hits, paths, files, progress=progress)
     return ScanResult(hits, files, done_s, warnings, likely)
 
 

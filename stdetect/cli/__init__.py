@@ -10,7 +10,9 @@ import typer
 from stdetect.cli.demo import demo
 from stdetect.cli.evaluate import evaluate
 from stdetect.cli.index import index
+from stdetect.cli.review import annotate, review
 from stdetect.cli.scan import scan
+from stdetect.cli.summary import summary
 from stdetect.cli.train import train
 from stdetect.errors import InputError
 
@@ -22,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan, train, evaluate, demo):
+for command in (scan, review, summary, annotate, train, evaluate, demo):
     app.command()(command)
 app.add_typer(index, name="index")
 

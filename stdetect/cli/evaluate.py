@@ -20,6 +20,7 @@ def evaluate(
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the precision-recall curves to this .png, .svg or .pdf file.")
     ] = None,
+    report: options.Report = None,
     no_priming: options.NoPriming = False,
     no_verify: options.NoVerify = False,
     weights: options.Weights = None,
@@ -34,6 +35,7 @@ def evaluate(
         actions=action or (),
         models=model or (),
         plot=plot,
+        report=report,
         priming=not no_priming,
         verify=not no_verify,
         weights=weights,
@@ -43,4 +45,6 @@ def evaluate(
     display.show_models(result.models)
     display.show_curves(result.curves, top)
     display.note(f"\nWrote {plot}" if plot else "\nAdd --plot FILE.png for the precision-recall curves.")
+    if report:
+        display.note(f"Wrote {report}")
     display.show_warnings(result.warnings)

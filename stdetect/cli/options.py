@@ -21,4 +21,5 @@ NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor keep an ind
 Weights = Annotated[
     Path | None, Option(metavar="DIR", help="A folder with the verifier's weights, in place of the download.")
 ]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a page that shows the hits as previews.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress bars.")]

@@ -19,6 +19,7 @@ def scan(
     ] = None,
     min_score: Annotated[float, Option(metavar="P", help="Keep only hits with at least this probability.")] = 0,
     output: Annotated[Path | None, Option(metavar="HITS", help="Write the hits to this .csv or .json file.")] = None,
+    report: options.Report = None,
     no_priming: options.NoPriming = False,
     no_verify: options.NoVerify = False,
     weights: options.Weights = None,
@@ -35,6 +36,7 @@ def scan(
         top=top,
         min_score=min_score,
         output=output,
+        report=report,
         priming=not no_priming,
         verify=not no_verify,
         weights=weights,
@@ -52,4 +54,6 @@ def scan(
     display.note("\nA score is the estimated probability that the hit is right. Hits of one event count once.")
     if output:
         display.note(f"Wrote {len(result.hits)} hits to {output}")
+    if report:
+        display.note(f"Wrote {report}")
     display.show_warnings(result.warnings)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -33,6 +33,8 @@ class Curve:
 
     right: tuple[bool, ...]
     events: int
+    # The hits that `right` judges, each with the event that it found.
+    judged: tuple[tuple[Hit, Truth | None], ...] = field(default=(), compare=False, repr=False)
 
     @property
     def precision(self) -> np.ndarray:
@@ -87,7 +89,7 @@ def _curve(
             nearby[truth.video, minute].append(index)
     last_s = max(truth.end_s for truth in truths) + SLACK_S
     found: set[int] = set()
-    verdicts = []
+    judged: list[tuple[Hit, Truth | None]] = []
     for hit in sorted(hits, key=Hit.rank):
         minutes = _minutes(max(min(hit.start_s, hit.keyframe_s), -60), min(max(hit.end_s, hit.keyframe_s), last_s))
         fits = {index: fit(hit, truths[index]) for minute in minutes for index in nearby.get((hit.video, minute), ())}
@@ -96,10 +98,11 @@ def _curve(
         fresh = [index for index in matches if index not in found and not truths[index].difficult]
         if fresh:
             found.add(fresh[0])
-            verdicts.append(True)
+            judged.append((hit, truths[fresh[0]]))
         elif not matches or (repeats_are_false and not any(truths[index].difficult for index in matches)):
-            verdicts.append(False)
-    return Curve(tuple(verdicts), sum(not truth.difficult for truth in truths))
+            judged.append((hit, None))
+    right = tuple(truth is not None for _, truth in judged)
+    return Curve(right, sum(not truth.difficult for truth in truths), tuple(judged))
 
 
 def _minutes(start_s: float, end_s: float) -> range:

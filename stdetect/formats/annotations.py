@@ -11,7 +11,7 @@ from stdetect.formats.table import Row, read_table
 
 DEFAULT_PATH = Path("annotations")
 BOX_KINDS = ("head", "body")
-_EVENT_COLUMNS = ("video", "action", "first_frame", "keyframe", "last_frame")
+EVENT_COLUMNS = ("video", "action", "first_frame", "keyframe", "last_frame")
 Box = tuple[float, float, float, float]
 
 
@@ -81,11 +81,11 @@ def read_annotations(path: Path, videos_folder: Path | None = None) -> list[Labe
         location = (videos_folder or path.parent) / row.path("video")
         return videos.setdefault(os.path.normpath(location.absolute()), LabelledVideo(location))
 
-    for row in read_table(path, _EVENT_COLUMNS):
-        video_of(row).events.append(_event(row))
+    for row in read_table(path, EVENT_COLUMNS):
+        video_of(row).events.append(parse_event(row))
     if (rejected := path.with_name("rejected.csv")).exists():
-        for row in read_table(rejected, _EVENT_COLUMNS):
-            video_of(row).rejected.append(_event(row))
+        for row in read_table(rejected, EVENT_COLUMNS):
+            video_of(row).rejected.append(parse_event(row))
     if (listing := path.with_name("videos.csv")).exists():
         for row in read_table(listing, ("video",)):
             video = video_of(row)
@@ -97,7 +97,7 @@ def read_annotations(path: Path, videos_folder: Path | None = None) -> list[Labe
     return [video for video in videos.values() if video.events or video.rejected or video.complete]
 
 
-def _event(row: Row) -> Event:
+def parse_event(row: Row) -> Event:
     first, keyframe, last = (row.frame(column) for column in ("first_frame", "keyframe", "last_frame"))
     if not first <= keyframe <= last:
         raise row.error(f"first_frame {first}, keyframe {keyframe} and last_frame {last} are not in that order")

@@ -24,6 +24,7 @@ _FLAGS = {
 class Row:
     where: str  # file and line
     cells: dict[str, str]
+    lines: range = range(0)  # those of the file that hold it, from 0
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.where}: {cause}")
@@ -83,11 +84,13 @@ def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:
     """The rows under the first line that has the required columns. Empty rows and # comments are passed over."""
     lines = io.StringIO(read_text(path)).readlines()
     try:
-        start, separator, columns = _header(path, lines, required)
+        start, separator, columns = find_header(path, lines, required)
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+        held = range(start)
         for cells in reader:
+            held = range(held.stop, start + reader.line_num)
             cells = [cell.strip() for cell in cells]
-            row = Row(f"{path}, line {start + reader.line_num}", dict(zip(columns, cells, strict=False)))
+            row = Row(f"{path}, line {held.stop}", dict(zip(columns, cells, strict=False)), held)
             if not any(cells) or cells[0].startswith("# ") or list(map(_column_name, cells)) == columns:
                 continue
             if any(cells[len(columns) :]) and columns[-1] != "note":
@@ -101,7 +104,7 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
-def _header(path: Path, lines: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+def find_header(path: Path, lines: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
     fewest_missing = list(required)
     for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
         for separator in ",;\t|":
