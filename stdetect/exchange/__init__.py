@@ -1,0 +1,1 @@
+"""Other tools' formats, and the choice of hits to take away."""
