@@ -1,0 +1,1 @@
+"""Find actions in a screenplay, and time them by the subtitles."""
