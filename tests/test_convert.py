@@ -194,7 +194,8 @@ def test_elan_written_by_pympi_is_read(hits):
 
 CVAT = """<?xml version="1.0" encoding="utf-8"?>
 <annotations><version>1.1</version>
-<meta><task><source>my film.mov</source><original_size><width>128</width><height>64</height></original_size></task></meta>
+<meta><task><source>my film.mov</source>
+<original_size><width>128</width><height>64</height></original_size></task></meta>
 <track id="0" label="Drinking">
   <box frame="10" keyframe="1" outside="0" occluded="0" xtl="0" ytl="0" xbr="20" ybr="20"/>
   <box frame="20" keyframe="1" outside="0" occluded="0" xtl="40" ytl="0" xbr="60" ybr="20"/>
@@ -253,11 +254,11 @@ def test_labels_come_back_to_the_frame_at_a_variable_rate(name):
 def test_ava_has_a_row_for_each_whole_second_and_comes_back(hits):
     stdetect.convert([*hits, hit(hits[0].video, 125, 130)], "ava.csv", to="ava")
     assert Path("ava.csv").read_text().splitlines() == [
-        "my film,0001,0.125,0.125,0.375,0.625,27,0.900000",
-        "my film,0002,0.125,0.125,0.375,0.625,27,0.900000",
-        "my film,0002,0.625,0.125,0.875,0.625,27,0.800000",
-        "my film,0005,0.125,0.125,0.375,0.625,27,0.900000",
-        "my film,0009,0.125,0.125,0.375,0.625,54,0.700000",
+        "my film,0001,0.125,0.125,0.375,0.625,27,0.9",
+        "my film,0002,0.125,0.125,0.375,0.625,27,0.9",
+        "my film,0002,0.625,0.125,0.875,0.625,27,0.8",
+        "my film,0005,0.125,0.125,0.375,0.625,27,0.9",
+        "my film,0009,0.125,0.125,0.375,0.625,54,0.7",
     ]
     found = [(h.score, h.start_s, h.end_s, h.box[0]) for h in read_hits(stdetect.convert("ava.csv", "back.json").path)]
     assert found == [(0.9, 0.5, 2.5, 8), (0.9, 4.5, 5.5, 8), (0.8, 1.5, 2.5, 40), (0.7, 8.5, 9.5, 8)]
@@ -351,6 +352,7 @@ ENTITIES = '<!DOCTYPE a [<!ENTITY e "text">]><annotations>&e;</annotations>'
         ("in.csv", "my film,0001,8,4,24,20,27,0", "line 1: the box is not in shares"),
         ("in.csv", "video,action,score,keyframe_s\n", "has nothing of any action"),
         ("in.csv", "video,action,score,keyframe_s\na.mp4,drinking,1,1e300", "is no time in a film"),
+        ("in.csv", "my film,0001,n/a,0,1,1,27,0\nmy film,0002,0,0,1,1,27,0", "line 1: x0 is 'n/a'"),
         ("in.csv", "", "is empty"),
         ("in.edl", "", "is not a kind of file that can be read"),
     ],

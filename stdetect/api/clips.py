@@ -1,6 +1,7 @@
 """Cut hits out of their films."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
@@ -17,7 +18,6 @@ from stdetect.formats.annotations import Box, action_names
 from stdetect.formats.files import atomic_write, check_writable, make_folder
 from stdetect.formats.hits import Hit
 from stdetect.progress import progress_bar
-from stdetect.video.clip_film import SLACK_S
 from stdetect.video.clips import Cutter, Piece
 
 
@@ -99,11 +99,14 @@ def clips(
 
 def _piece(span: Span, job: Job, with_boxes: bool) -> Piece:
     film = job.film(span.video)
-    lasting = [(hit, *film.seconds(film.frames(hit.start_s, hit.end_s))) for hit in span.hits]
+    on_frame = defaultdict(list)
+    for hit in span.hits:
+        frames = film.frames(hit.start_s, hit.end_s)  # which refuses a hit that only its handle would reach
+        for frame in frames if with_boxes else ():
+            on_frame[frame].append(hit)
 
     def boxes(time_s: float) -> list[Box]:
-        shown = (hit for hit, start_s, end_s in lasting if with_boxes and start_s <= time_s + SLACK_S < end_s)
-        return [box for hit in shown if (box := box_at(hit, time_s))]
+        return [box for hit in on_frame.get(film.frame_at(time_s), ()) if (box := box_at(hit, time_s))]
 
     return Piece(film, film.frames(span.start_s, span.end_s), span.title, boxes)
 

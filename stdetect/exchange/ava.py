@@ -1,5 +1,6 @@
 """AVA CSV: a row for each person, action and whole second, with the box as shares of the picture."""
 
+import csv
 import math
 import re
 from collections import defaultdict
@@ -40,7 +41,7 @@ def write(hits: Sequence[Hit], job: Job) -> str:
         seconds = range(math.ceil(max(hit.start_s, 0)), math.ceil(hit.end_s))
         for second in seconds or [round(max(hit.keyframe_s, 0))]:
             shares = np.divide(box_at(hit, second) or (), film.shown_size * 2).clip(0, 1)
-            last = person if isinstance(hit, Label) else f"{hit.score:.6f}"
+            last = person if isinstance(hit, Label) else f"{hit.score:.15g}"
             rows.append([name, f"{second:04}", *(f"{share:.3f}" for share in shares), ids[hit.action], last])
     return csv_text(sorted(rows, key=lambda row: (row[0], int(str(row[1])))))
 
@@ -58,8 +59,11 @@ class _Sighting(NamedTuple):
 
 def separator_of(line: str) -> str | None:
     """If this is a row with a box. There is no header to go by."""
-    found = re.search(r'([,;\t|])[\s"]*[\d.]+[\s"]*(?:\1[\s"]*[\d.,eE-]+?[\s"]*){5,6}[,;|\s]*$', line[:1000])
-    return found[1] if found else None
+    for separator in ";\t|,":  # the comma last, as it may be the decimal mark
+        cells = next(csv.reader([line[:1000].strip()], delimiter=separator), [])
+        if len(cells) >= 7 and sum(bool(re.fullmatch(r"\s*[\d.,]+\s*", cell)) for cell in cells[1:8]) >= 4:
+            return separator
+    return None
 
 
 def read(path: Path, job: Job) -> list[Hit]:
@@ -88,8 +92,10 @@ def read(path: Path, job: Job) -> list[Hit]:
 
 def _rows(path: Path) -> Iterator[Row]:
     lines = read_lines(path)
-    start, separator = next((n, found) for n, line in enumerate(lines) if (found := separator_of(line)))
-    return rows_of(path, lines, start, separator, _COLUMNS)
+    for start, line in enumerate(lines):  # after any title and header
+        if separator := separator_of(line):
+            return rows_of(path, lines, start, separator, _COLUMNS)
+    raise InputError(f"{path}: has no row of AVA's seven or eight columns")
 
 
 def _sighting(row: Row) -> _Sighting:

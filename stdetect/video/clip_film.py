@@ -71,7 +71,7 @@ class Film:
         return range(first, max(first, self.frame_at(end_s - 2 * SLACK_S)) + 1)
 
     def seconds(self, frames: range) -> tuple[float, float]:
-        return float(self.times[frames.start]), float(self.times[frames.stop])
+        return round(float(self.times[frames.start]), 6), round(float(self.times[frames.stop]), 6)
 
 
 class _Probe(Video):

@@ -56,6 +56,12 @@ class Cutter:
 
     def cut(self, pieces: Sequence[Piece], file: BinaryIO) -> None:
         """Write the pieces one after another. Several get a chapter each."""
+        try:
+            self._write(pieces, file)
+        except av.FFmpegError as error:
+            raise InputError(f"{pieces[0].film.path}: cannot be cut ({error.strerror})") from error
+
+    def _write(self, pieces: Sequence[Piece], file: BinaryIO) -> None:
         starts = [0, *accumulate(piece.length for piece in pieces)]
         with av.open(file, "w", format="mp4") as container:
             encoder = _Encoder(container, pieces[0].film, any(piece.film.has_sound for piece in pieces))
