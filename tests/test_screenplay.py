@@ -222,6 +222,7 @@ def test_the_command_writes_hits_without_boxes(command, tea):
     assert run.stdout.splitlines()[1].endswith("0:00:01.50  0:00:08.50  She sips her tea.")
     (hit,) = read_hits(Path("hits.csv"))
     assert (hit.video, hit.start_s, hit.end_s, hit.box) == ("movie.mkv", 1.5, 8.5, None)
+    assert stdetect.mine("tea.fountain", video="movie.mkv", actions="drinking").hits == [hit]
 
 
 def test_further_words(tea):

@@ -1,6 +1,8 @@
 """The stretches of a film in which its screenplay has an action, and what they say of a scan's hits."""
 
+import glob
 import math
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -84,8 +86,15 @@ def evidence_for_scan(
 
 
 def subtitles_of(video: Path) -> Path:
-    """The subtitle file named after the film, or else the film itself, for its own tracks."""
-    return next((path for suffix in SUFFIXES if (path := video.with_suffix(suffix)).is_file()), video)
+    """The subtitle file named after the film, as movie.srt or movie.en.srt is, or else the film, for its tracks."""
+    named = [
+        path for path in sorted(video.parent.glob(f"{glob.escape(video.stem)}.*")) if path.suffix.lower() in SUFFIXES
+    ]
+    plain = [path for path in named if path.stem == video.stem]
+    by_language = [path for path in named if re.fullmatch(r"\.[A-Za-z-]{2,5}", path.stem.removeprefix(video.stem))]
+    if not plain and len(by_language) > 1:
+        raise InputError(f"{video}: has subtitles in {len(by_language)} files; say which with --subtitles")
+    return [*plain, *by_language, video][0]
 
 
 def _stretch(action: str, mention: Mention, placement: Placement, direction: str) -> Stretch:

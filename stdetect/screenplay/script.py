@@ -14,7 +14,7 @@ _Kind = Literal["heading", "direction", "speech", "break"]
 _HEADING = re.compile(r"(?i)(?:\d+\w?\.?\s+)?(?:int|ext|est|i/e)[./ ]|\.[^\W_]")
 _PAGE_FURNITURE = re.compile(r"(?i:\d+\w?\.?|\(more\)|[\d\s]*\(?continued\)?:?[\s\d()]*)|={3,}")
 _NOT_ON_SCREEN = re.compile(r"[#=]|[^a-z]* TO:$|FADE (?:IN|OUT)\b|>[^<]*$")  # outline, and transitions
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|\[\[(?:(?!\[\[).)*?\]\]", re.DOTALL)
+_COMMENT = re.compile(r"/\*(?:(?!/\*).)*?\*/|\[\[(?:(?!\[\[).)*?\]\]", re.DOTALL)
 _TITLE_PAGE = re.compile(r"(?i)\s*(?:title|credit|authors?|source|draft date):.*(?:\n.+)*")
 _ONE_LINE_SPEECH = re.compile(r"([^:(]{1,30})(\([^()]*\))?\s*:\s+(\S.*)")
 _FINAL_DRAFT: dict[str, _Kind] = {
