@@ -4,17 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from stdetect.api.clips import ClipsResult, clips
+    from stdetect.api.convert import ConvertResult, convert
     from stdetect.api.evaluate import Evaluation, evaluate
+    from stdetect.api.mine import MineResult, mine
     from stdetect.api.scan import ScanResult, scan
     from stdetect.api.train import TrainResult, train
     from stdetect.errors import InputError
     from stdetect.formats.hits import Hit
 
 __all__ = ["Evaluation", "Hit", "InputError", "ScanResult", "TrainResult", "evaluate", "scan", "train"]
+__all__ += ["ClipsResult", "ConvertResult", "MineResult", "clips", "convert", "mine"]
 
 # Imported on first use, so that `stdetect --help` does not wait for numba.
 _HOMES = {
+    "api.clips": ("ClipsResult", "clips"),
+    "api.convert": ("ConvertResult", "convert"),
     "api.evaluate": ("Evaluation", "evaluate"),
+    "api.mine": ("MineResult", "mine"),
     "api.scan": ("ScanResult", "scan"),
     "api.train": ("TrainResult", "train"),
     "errors": ("InputError",),

@@ -16,6 +16,7 @@ from stdetect.index.folder import Index
 from stdetect.parallel import single_threaded_libraries
 from stdetect.progress import progress_bar
 from stdetect.scanning.film import Scanner
+from stdetect.screenplay.evidence import evidence_for_scan
 from stdetect.verifier.network import Network
 from stdetect.verifier.weights import Weights
 from stdetect.video.reader import Video
@@ -38,6 +39,8 @@ def scan(
     top: int | None = None,
     min_score: float = 0,
     output: AnyPath | None = None,
+    script: AnyPath | None = None,
+    subtitles: AnyPath | None = None,
     priming: bool = True,
     verify: bool = True,
     weights: AnyPath | None = None,
@@ -51,6 +54,7 @@ def scan(
     that probability. `output` is a .csv or .json file to write. Without `priming` every place is searched, not only
     around heads, which is much slower. Without `verify` the boosted engine works alone. `weights` is a folder with
     the verifier's weights, which are otherwise downloaded once. Without `cache` no index is used or kept.
+    With `script`, the film's screenplay, timed by `subtitles`, hits score higher where that has their action.
 
     Raises InputError for a missing or unreadable video, model or weights, before any scanning.
     """
@@ -66,6 +70,8 @@ def scan(
     for path in paths:
         with Video(path) as video:
             lengths.append(video.promised_s)
+    wanted = [model.action for model in chosen.values()]
+    evidence = evidence_for_scan(optional_path(script), optional_path(subtitles), paths, wanted)
 
     headless = [path for path, model in chosen.items() if verify and not model.head]
     warnings = [
@@ -93,6 +99,10 @@ def scan(
     if index:
         index.finish()
         warnings += index.problems
+
+    if evidence:
+        found = [(evidence.weigh(hit), video) for hit, video in found]
+        warnings += evidence.warnings
 
     hits = _named(found)
     files = {model.action: path for path, model in chosen.items()}

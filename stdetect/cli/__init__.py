@@ -7,9 +7,12 @@ from typing import NoReturn
 
 import typer
 
+from stdetect.cli.clips import clips
+from stdetect.cli.convert import convert
 from stdetect.cli.demo import demo
 from stdetect.cli.evaluate import evaluate
 from stdetect.cli.index import index
+from stdetect.cli.mine import mine
 from stdetect.cli.scan import scan
 from stdetect.cli.train import train
 from stdetect.errors import InputError
@@ -22,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan, train, evaluate, demo):
+for command in (scan, train, evaluate, mine, clips, convert, demo):
     app.command()(command)
 app.add_typer(index, name="index")
 

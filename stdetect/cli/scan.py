@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 import stdetect
 from stdetect.cli import display, options
+from stdetect.cli.mine import Script, Subtitles
 
 _FEWEST_ROWS, _MOST_ROWS = 3, 20
 
@@ -19,6 +20,8 @@ def scan(
     ] = None,
     min_score: Annotated[float, Option(metavar="P", help="Keep only hits with at least this probability.")] = 0,
     output: Annotated[Path | None, Option(metavar="HITS", help="Write the hits to this .csv or .json file.")] = None,
+    script: Script = None,
+    subtitles: Subtitles = None,
     no_priming: options.NoPriming = False,
     no_verify: options.NoVerify = False,
     weights: options.Weights = None,
@@ -35,6 +38,8 @@ def scan(
         top=top,
         min_score=min_score,
         output=output,
+        script=script,
+        subtitles=subtitles,
         priming=not no_priming,
         verify=not no_verify,
         weights=weights,

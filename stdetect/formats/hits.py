@@ -1,9 +1,6 @@
 """Hits, and their CSV and JSON files."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +9,7 @@ from pathlib import Path
 from stdetect.errors import InputError
 from stdetect.formats.annotations import BOX_KINDS, Box, action_name
 from stdetect.formats.files import atomic_write
-from stdetect.formats.table import Row, read_table, read_text
+from stdetect.formats.table import Row, csv_text, path_cell, read_table, read_text
 
 COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1", "event", "box_kind")
 SUFFIXES = (".csv", ".json")
@@ -52,15 +49,12 @@ def write_hits(hits: Iterable[Hit], path: Path) -> None:
         (h.video, h.action, h.score, h.start_s, h.keyframe_s, h.end_s, *(h.box or [None] * 4), h.event, h.box_kind)
         for h in hits
     ]
-    text = io.StringIO()
     if path.suffix.lower() == ".json":
-        json.dump([dict(zip(COLUMNS, row, strict=True)) for row in rows], text, indent=1, ensure_ascii=False)
+        text = json.dumps([dict(zip(COLUMNS, row, strict=True)) for row in rows], indent=1, ensure_ascii=False)
     else:
-        # A spreadsheet runs a cell that starts like a formula. "./" keeps it text, and the same path.
-        rows = [(re.sub(r"^(?=[-=+@#\s])", "./", str(row[0])), *row[1:]) for row in rows]
-        csv.writer(text, lineterminator="\n").writerows([COLUMNS, *rows])
+        text = csv_text([COLUMNS, *((path_cell(str(row[0])), *row[1:]) for row in rows)])
     with atomic_write(path) as file:
-        file.write(text.getvalue().encode("utf-8", "backslashreplace"))
+        file.write(text.encode("utf-8", "backslashreplace"))
 
 
 def read_hits(path: Path) -> list[Hit]:

@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -81,9 +81,16 @@ def read_text(path: Path) -> str:
 
 def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:
     """The rows under the first line that has the required columns. Empty rows and # comments are passed over."""
-    lines = io.StringIO(read_text(path)).readlines()
+    lines = read_lines(path)
+    yield from rows_of(path, lines, *_header(path, lines, required))
+
+
+def read_lines(path: Path) -> list[str]:
+    return io.StringIO(read_text(path)).readlines()
+
+
+def rows_of(path: Path, lines: list[str], start: int, separator: str, columns: list[str]) -> Iterator[Row]:
     try:
-        start, separator, columns = _header(path, lines, required)
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
         for cells in reader:
             cells = [cell.strip() for cell in cells]
@@ -95,6 +102,17 @@ def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:
             yield row
     except csv.Error as error:
         raise InputError(f"{path}, line {start + reader.line_num}: {error}") from error
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def path_cell(path: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula. "./" keeps it text, and the same path."""
+    return re.sub(r"^(?=[-=+@#\s])", "./", path)
 
 
 def _column_name(cell: str) -> str:
