@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from stdetect.api.clips import ClipsResult, clips
+    from stdetect.api.convert import ConvertResult, convert
     from stdetect.api.evaluate import Evaluation, evaluate
+    from stdetect.api.mine import MineResult, mine
     from stdetect.api.review import LabellingPage, annotate, review_hits
     from stdetect.api.scan import ScanResult, scan
     from stdetect.api.summary import Tally, summary
@@ -14,11 +17,15 @@ if TYPE_CHECKING:
 
 __all__ = ["Evaluation", "Hit", "InputError", "ScanResult", "TrainResult", "evaluate", "scan", "train"]
 __all__ += ["LabellingPage", "Tally", "annotate", "review_hits", "summary"]
+__all__ += ["ClipsResult", "ConvertResult", "MineResult", "clips", "convert", "mine"]
 
 # Imported on first use, so that `stdetect --help` does not wait for numba.
 _HOMES = {
+    "api.clips": ("ClipsResult", "clips"),
+    "api.convert": ("ConvertResult", "convert"),
     "api.evaluate": ("Evaluation", "evaluate"),
     "api.review": ("LabellingPage", "annotate", "review_hits"),
+    "api.mine": ("MineResult", "mine"),
     "api.scan": ("ScanResult", "scan"),
     "api.summary": ("Tally", "summary"),
     "api.train": ("TrainResult", "train"),

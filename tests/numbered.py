@@ -1,33 +1,64 @@
-"""Films in which each frame shows its own number, as a row of bright and dark bars."""
+"""Films in which each frame shows its number and the sound tells its time, and FFmpeg's own reading of them."""
 
-from fractions import Fraction
+import json
+import shutil
+import subprocess
 
-import av
 import numpy as np
+import pytest
 
-BITS = 8
-SIZE = (128, 72)
+WIDTH, HEIGHT, BITS = 160, 96, 10
+SAMPLE_RATE = 48_000
 
 
-def write_numbered(path, times, *, codec="libx264", rate=24, first=0, size=SIZE, prepare=None, **options):
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, rate, {"g": "12", "threads": "1", **options})
-        stream.codec_context.width, stream.codec_context.height = size
-        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        if codec == "libx264" and path.suffix not in (".avi", ".h264"):
-            stream.codec_context.time_base = Fraction(1, 6000)
-        if prepare:
-            prepare(stream)
-        for number, time in enumerate(times, first):
-            bars = np.repeat(100 + 50 * (number >> np.arange(BITS) & 1), size[0] // BITS).astype(np.uint8)
-            frame = av.VideoFrame.from_ndarray(np.tile(bars[None, :, None], (size[1], 1, 3)), "rgb24")
-            frame.time_base, frame.pts = Fraction(1, 6000), round(time * 6000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
+def ffmpeg(*arguments, data=None, program="ffmpeg"):
+    if not shutil.which(program):
+        pytest.skip(f"needs {program}")
+    run = subprocess.run([program, "-v", "error", *map(str, arguments)], input=data, capture_output=True, check=False)
+    assert run.returncode == 0, run.stderr
+    return run.stdout
+
+
+def probe(path, *sections):
+    return json.loads(ffmpeg("-of", "json", *(f"-show_{name}" for name in sections), path, program="ffprobe"))
+
+
+def noise(seconds):
+    """Low enough to survive any codec."""
+    knots = np.random.default_rng(0).uniform(-0.5, 0.5, round(seconds * 2000))
+    return np.interp(np.arange(round(seconds * SAMPLE_RATE)) / 24, np.arange(len(knots)), knots).astype(np.float32)
+
+
+def write_numbered(path, count, rate="24", *options, sound=True):
+    """The top half of a frame has its number in stripes, and the bottom half is a dark red."""
+    pictures = np.empty((count, HEIGHT, WIDTH, 3), np.uint8)
+    pictures[:] = 120, 40, 40
+    stripes = (np.arange(count)[:, None] >> np.arange(WIDTH) * BITS // WIDTH) & 1
+    pictures[:, : HEIGHT // 2] = 255 * stripes[:, None, :, None]
+    inputs = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{WIDTH}x{HEIGHT}", "-r", rate, "-i", "-"]
+    if sound:
+        noise(20).tofile(raw := path.with_name("noise.f32"))
+        inputs += ["-f", "f32le", "-ar", SAMPLE_RATE, "-i", raw, "-shortest"]
+    ffmpeg(*inputs, "-pix_fmt", "yuv420p", "-g", 24, "-threads", 1, *options, path, data=pictures.tobytes())
     return path
 
 
-def number_in(row):
-    """From the grey levels along one line of a frame."""
-    levels = np.asarray(row)[((np.arange(BITS) + 0.5) * len(row) / BITS).astype(int)]
-    return int((levels > 125) @ (1 << np.arange(BITS)))
+def pictures_of(path, size=(WIDTH, HEIGHT)):
+    data = ffmpeg("-i", path, "-vsync", "passthrough", "-f", "rawvideo", "-pix_fmt", "rgb24", "-")
+    return np.frombuffer(data, np.uint8).reshape(-1, size[1], size[0], 3)
+
+
+def numbers_of(pictures):
+    stripes = pictures[:, HEIGHT // 4, WIDTH // BITS // 2 :: WIDTH // BITS, 1] > 128
+    return (stripes @ (1 << np.arange(BITS))).tolist()
+
+
+def sound_of(path):
+    return np.frombuffer(ffmpeg("-i", path, "-ac", 1, "-f", "f32le", "-"), np.float32)
+
+
+def time_of(sound):
+    """Where in the noise this comes from."""
+    whole = noise(20)
+    match = np.fft.irfft(np.fft.rfft(whole) * np.fft.rfft(sound, len(whole)).conj())
+    return match.argmax() / SAMPLE_RATE

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numbered import SIZE, number_in, write_numbered
+from barred import SIZE, number_in, write_numbered
 from playwright.sync_api import expect, sync_playwright
 
 import stdetect

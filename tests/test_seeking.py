@@ -3,7 +3,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from numbered import SIZE, number_in, write_numbered
+from barred import SIZE, number_in, write_numbered
 
 from stdetect.video.reader import Video
 from stdetect.video.seeking import SeekableFilm

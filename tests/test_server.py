@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 import pytest
-from numbered import write_numbered
+from barred import write_numbered
 
 import stdetect
 from stdetect import Hit, InputError

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from barred import write_numbered
 from hypothesis import given
 from hypothesis import strategies as st
-from numbered import write_numbered
 
 import stdetect
 from stdetect import Hit, InputError

@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 import stdetect
 from stdetect.cli import display, options
+from stdetect.cli.mine import Script, Subtitles
 
 _FEWEST_ROWS, _MOST_ROWS = 3, 20
 
@@ -20,6 +21,8 @@ def scan(
     min_score: Annotated[float, Option(metavar="P", help="Keep only hits with at least this probability.")] = 0,
     output: Annotated[Path | None, Option(metavar="HITS", help="Write the hits to this .csv or .json file.")] = None,
     report: options.Report = None,
+    script: Script = None,
+    subtitles: Subtitles = None,
     no_priming: options.NoPriming = False,
     no_verify: options.NoVerify = False,
     weights: options.Weights = None,
@@ -37,6 +40,8 @@ def scan(
         min_score=min_score,
         output=output,
         report=report,
+        script=script,
+        subtitles=subtitles,
         priming=not no_priming,
         verify=not no_verify,
         weights=weights,
