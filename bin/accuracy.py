@@ -35,7 +35,7 @@ class Fold:
 
 
 def train_without(left_out, sources, directions, seed, folder):
-    """Models from every source whose name does not start with `left_out`."""
+    """Models from every source whose name does not start with `left_out`, for the actions in `directions`."""
     samples = Samples().extend(found for name, found in sources.items() if not name.startswith(left_out))
     folder.mkdir(parents=True)
 
@@ -45,7 +45,7 @@ def train_without(left_out, sources, directions, seed, folder):
         return path
 
     with single_threaded_libraries():
-        return list(ordered_map(train, datasets.ACTIONS))
+        return list(ordered_map(train, directions))
 
 
 def without_motion(path):

@@ -6,11 +6,13 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from stdetect.bodies.primer import PersonPrimer
 from stdetect.detection.primer import Primer
 from stdetect.formats.annotations import LabelledVideo, Photo, read_annotations, read_photos
 from stdetect.training.extraction import photo_samples, video_samples
 from stdetect.training.looks import embedded
-from stdetect.training.samples import Samples
+from stdetect.training.moments import with_vectors
+from stdetect.training.samples import Moment, Samples
 from stdetect.verifier.network import Network
 from stdetect.video.timing import event_times
 
@@ -43,13 +45,31 @@ def action_photos(data: Path) -> list[Photo]:
     return [photo for photo in relabelled if photo.action != "unclear"]
 
 
-def samples_by_source(data: Path, primer: Primer, network: Network) -> dict[str, Samples]:
-    """Samples of the photos, the J-HMDB background, the web clips, and each scene of the film as "film/SCENE"."""
+def jhmdb_clips(data: Path, side: str) -> dict[Path, dict[str, str]]:
+    """The rows of split 1's "train" or "test" clips, by path."""
     with (data / "jhmdb" / "clips.csv").open(newline="") as file:
-        # Split 1's test clips stay unseen, so that they can still be a benchmark.
-        names = [row["video"] for row in csv.DictReader(file) if row["split1"] == "train"]
+        return {data / "jhmdb" / row["video"]: row for row in csv.DictReader(file) if row["split1"] == side}
+
+
+def _jhmdb_background(data: Path) -> list[LabelledVideo]:
+    # Split 1's test clips stay unseen, so that they can still be a benchmark.
+    return [LabelledVideo(path, complete=True) for path in jhmdb_clips(data, "train")]
+
+
+def body_background(data: Path, network: Network) -> list[Moment]:
+    """People in sport, in web clips and in film, with no word of what they do."""
+    talking = [video for name in ("web", "film") for scene in scenes(data, name).values() for video in scene]
+    moments = []
+    for videos, most in ((_jhmdb_background(data), 5000), ([replace(v, events=[]) for v in talking], 300)):
+        how = videos, [[]] * len(videos), None, print, PersonPrimer(network.weights)
+        moments += video_samples(*how, most_moments=most, seed=0, progress=True).moments
+    return with_vectors(moments, network, progress=True)
+
+
+def samples_by_source(data: Path, primer: Primer, network: Network | None) -> dict[str, Samples]:
+    """Samples of the photos, the J-HMDB background, the web clips, and each scene of the film as "film/SCENE"."""
     footage = {
-        "jhmdb": [LabelledVideo(data / "jhmdb" / name, complete=True) for name in names],
+        "jhmdb": _jhmdb_background(data),
         "web": [video for scene in scenes(data, "web").values() for video in scene],
         **{f"film/{scene}": videos for scene, videos in scenes(data, "film").items()},
     }
@@ -57,6 +77,6 @@ def samples_by_source(data: Path, primer: Primer, network: Network) -> dict[str,
     for name, videos in footage.items():
         times = [event_times(video) for video in videos]
         sources[name] = video_samples(videos, times, primer, print, seed=0, progress=True)
-    for samples in sources.values():
+    for samples in sources.values() if network else ():
         samples.looks = embedded(samples.looks, network, seed=0, progress=True)
     return sources

@@ -7,17 +7,28 @@ if TYPE_CHECKING:
     from stdetect.api.clips import ClipsResult, clips
     from stdetect.api.convert import ConvertResult, convert
     from stdetect.api.evaluate import Evaluation, evaluate
+    from stdetect.api.explain import explain
     from stdetect.api.mine import MineResult, mine
     from stdetect.api.review import LabellingPage, annotate, review_hits
     from stdetect.api.scan import ScanResult, scan
     from stdetect.api.summary import Tally, summary
-    from stdetect.api.train import TrainResult, train
+    from stdetect.api.train import TrainResult, train, train_together
     from stdetect.errors import InputError
     from stdetect.formats.hits import Hit
 
-__all__ = ["Evaluation", "Hit", "InputError", "ScanResult", "TrainResult", "evaluate", "scan", "train"]
+__all__ = [
+    "Evaluation",
+    "Hit",
+    "InputError",
+    "ScanResult",
+    "TrainResult",
+    "evaluate",
+    "scan",
+    "train",
+    "train_together",
+]
 __all__ += ["LabellingPage", "Tally", "annotate", "review_hits", "summary"]
-__all__ += ["ClipsResult", "ConvertResult", "MineResult", "clips", "convert", "mine"]
+__all__ += ["ClipsResult", "ConvertResult", "MineResult", "clips", "convert", "explain", "mine"]
 
 # Imported on first use, so that `stdetect --help` does not wait for numba.
 _HOMES = {
@@ -26,9 +37,10 @@ _HOMES = {
     "api.evaluate": ("Evaluation", "evaluate"),
     "api.review": ("LabellingPage", "annotate", "review_hits"),
     "api.mine": ("MineResult", "mine"),
+    "api.explain": ("explain",),
     "api.scan": ("ScanResult", "scan"),
     "api.summary": ("Tally", "summary"),
-    "api.train": ("TrainResult", "train"),
+    "api.train": ("TrainResult", "train", "train_together"),
     "errors": ("InputError",),
     "formats.hits": ("Hit",),
 }

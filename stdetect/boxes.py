@@ -29,3 +29,8 @@ def to_poses(boxes: np.ndarray, aspect: float) -> np.ndarray:
 def from_poses(poses: np.ndarray, aspect: float) -> np.ndarray:
     half = poses[..., 2:] * (aspect / 2, 1 / 2)
     return np.concatenate([poses[..., :2] - half, poses[..., :2] + half], axis=-1)
+
+
+def interpolated(rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Boxes at those places, from rows of a place (a time or a frame) and a box, in order."""
+    return np.stack([np.interp(places, rows[:, 0], corner) for corner in rows[:, 1:].T], axis=-1)

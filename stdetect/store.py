@@ -13,6 +13,8 @@ _PACKAGE = Path(__file__).parent
 # The wheel carries the folder inside the package; a checkout has it alongside.
 SHIPPED = _PACKAGE / "cuboids" if (_PACKAGE / "cuboids").is_dir() else _PACKAGE.parent / "cuboids"
 SHIPPED_PRIMER = SHIPPED / "training" / "head-primer.npz"
+SHIPPED_BODIES = SHIPPED / "training" / "bodies.npz"
+SHIPPED_EVERYDAY = SHIPPED / "training" / "everyday.npy"
 SHIPPED_SAMPLES = SHIPPED / "training" / "samples.npz"
 
 

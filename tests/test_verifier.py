@@ -122,7 +122,7 @@ def test_without_weights_it_stops_and_names_the_ways_out(job, first_use, command
 def test_wrong_weights_are_refused(first_use, unseen_film):
     with pytest.raises(InputError, match=r"has no readable model.safetensors.*--no-verify"):
         stdetect.scan(unseen_film, weights=".")
-    Path(TENSORS).write_bytes(b"other weights")
+    Path(TENSORS.name).write_bytes(b"other weights")
     with pytest.raises(InputError, match=r"model.safetensors: damaged, or not.*--no-verify"):
         stdetect.scan(unseen_film, weights=".")
 

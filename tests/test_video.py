@@ -19,7 +19,7 @@ def write_clock(path, times, *, codec="libx264", rate=24, size=(96, 64), pixels=
         stream = container.add_stream(codec, rate, options)
         stream.codec_context.width, stream.codec_context.height = size
         stream.codec_context.pix_fmt = pixels
-        if path.suffix != ".avi":
+        if path.suffix != ".avi" and codec != "mpeg2video":
             stream.codec_context.time_base = Fraction(1, 6000)
         if prepare:
             prepare(stream)
@@ -114,8 +114,8 @@ def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
 def test_a_frame_out_of_order_does_not_shift_later_times(tmp_path, monkeypatch):
     decoded = Video._decoded
 
-    def swapped(video):
-        pictures = list(decoded(video))
+    def swapped(*arguments):
+        pictures = list(decoded(*arguments))
         pictures[10], pictures[14] = pictures[14], pictures[10]
         return iter(pictures)
 
@@ -229,13 +229,14 @@ def test_a_bookmark_that_no_longer_fits_is_noticed(unseen_film):
 def test_colour_is_read_where_it_is(pixels, codec, tmp_path):
     picture = np.full((64, 96, 3), 128, np.uint8)
     picture[:, :48] = 200, 90, 60
+    picture[18:26] = 255  # or the crop would be brightened
     with av.open(str(tmp_path / "red.mkv"), "w") as container:
         stream = container.add_stream(codec, 12, width=96, height=64, pix_fmt=pixels)
         container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")) + stream.encode(None))
     (frame,) = read(tmp_path / "red.mkv")[0]
     for x, colour in ((20, (200, 90, 60)), (76, (128, 128, 128))):
         seen = network_input(cut_crop(frame.pixels, frame.chroma, np.array([x, 30, 16]), "head"))[112, 112] + 1
-        assert seen / seen[0] == pytest.approx(np.divide(colour, colour[0]), abs=0.13)
+        assert seen * 127.5 == pytest.approx(colour, abs=15)  # the range of chroma is not widened
 
 
 def test_short_gaps_are_filled_and_long_ones_end_the_shot():

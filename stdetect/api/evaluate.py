@@ -1,11 +1,13 @@
 """Score hits against annotations."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from stdetect import store
@@ -13,16 +15,20 @@ from stdetect.api import AnyPath, Paths, as_paths, optional_path
 from stdetect.errors import InputError
 from stdetect.evaluation.plot import SUFFIXES, plot_curves
 from stdetect.evaluation.scoring import Curve, Truth, by_cuboid, by_moment
+from stdetect.evaluation.tubes import VIDEO_IOUS, by_frame, by_tube
 from stdetect.formats.annotations import DEFAULT_PATH, LabelledVideo, action_names, read_annotations
 from stdetect.formats.files import check_writable
-from stdetect.formats.hits import Hit, read_hits
+from stdetect.formats.hits import FrameTimes, Hit, read_hits
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    curves: dict[str, dict[str, Curve]]  # by action, then "moment" and, if the hits have boxes, "cuboid"
+    curves: dict[str, dict[str, Curve]]  # by action, then by measure
     models: dict[str, Path]  # empty unless the videos were scanned here
     warnings: list[str]
+
+    def mean_average_precision(self, measure: str) -> float:
+        return fmean(by_measure[measure].average_precision for by_measure in self.curves.values())
 
 
 def evaluate(
@@ -75,12 +81,18 @@ def evaluate(
     found = _on_labelled_videos(found, labelled, warnings)
     if unknown := sorted({hit.action for hit in found} - {truth.action for truth in truths}):
         warnings.append(f"hits of actions that are not annotated were left out: {', '.join(unknown)}")
-    if partial := sum(not video.complete for video in labelled):
+    if unchecked := sum(not video.complete for video in labelled):
         warnings.append(
-            f"{partial} of the videos are not marked complete in videos.csv; false alarms there may be true"
+            f"{unchecked} of the videos are not marked complete in videos.csv; false alarms there may be true"
         )
 
-    measures = {"moment": by_moment} | ({"cuboid": by_cuboid} if all(hit.box for hit in found) else {})
+    measures: dict[str, Callable[[Sequence[Hit], Sequence[Truth]], Curve]] = {"moment": by_moment}
+    if all(hit.box for hit in found):
+        measures["cuboid"] = by_cuboid
+        if all(truth.boxes for truth in truths if truth.action in (asked or annotated)):
+            times = _frame_times(labelled)
+            measures["frame"] = partial(by_frame, frame_times=times)
+            measures |= {f"video@{least}": partial(by_tube, frame_times=times, least=least) for least in VIDEO_IOUS}
     curves = {}
     for action in asked or annotated:
         its_hits, its_truths = [h for h in found if h.action == action], [t for t in truths if t.action == action]
@@ -102,7 +114,14 @@ def video_truths(video: LabelledVideo) -> list[Truth]:
         from stdetect.video.timing import event_times
 
         times = event_times(video)
-    return [Truth(str(video.path), e.action, *t, e.box, e.difficult) for e, t in zip(video.events, times, strict=True)]
+    pairs = zip(video.events, times, strict=True)
+    return [Truth(str(video.path), e.action, *its, e.box, e.difficult, e.boxes) for e, its in pairs]
+
+
+def _frame_times(labelled: Sequence[LabelledVideo]) -> FrameTimes:
+    from stdetect.video.timing import frame_times
+
+    return {str(video.path): frame_times(video.path) for video in labelled}
 
 
 def _scan(

@@ -9,7 +9,7 @@ from stdetect.api import AnyPath, Paths, as_paths, optional_path
 from stdetect.errors import InputError
 from stdetect.formats.annotations import DEFAULT_PATH, action_name, action_names
 from stdetect.formats.files import check_writable, make_folder
-from stdetect.formats.hits import Hit
+from stdetect.formats.hits import NO_BOXES, Hit
 from stdetect.formats.labels import LabelFiles
 from stdetect.review.films import Films, load_hits
 from stdetect.review.server import LabellingPage
@@ -72,7 +72,7 @@ def annotate(
     if hits is not None:
         for hit in load_hits(hits, optional_path(videos), among=given.paths):
             # A head's box is no start for a body's.
-            boxed = replace(hit, box=None, box_kind=kind) if body and hit.box_kind != kind else hit
+            boxed = replace(hit, box=None, boxes=NO_BOXES, box_kind=kind) if body and hit.box_kind != kind else hit
             starts.append(replace(boxed, action=name or hit.action))
         if not starts:
             raise InputError(f"{_source(hits)}: there is no hit in {' or '.join(path.name for path in paths)}")

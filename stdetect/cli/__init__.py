@@ -11,6 +11,7 @@ from stdetect.cli.clips import clips
 from stdetect.cli.convert import convert
 from stdetect.cli.demo import demo
 from stdetect.cli.evaluate import evaluate
+from stdetect.cli.explain import explain
 from stdetect.cli.index import index
 from stdetect.cli.mine import mine
 from stdetect.cli.review import annotate, review
@@ -27,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan, review, summary, annotate, mine, train, evaluate, clips, convert, demo):
+for command in (scan, review, summary, annotate, mine, train, evaluate, explain, clips, convert, demo):
     app.command()(command)
 app.add_typer(index, name="index")
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -59,6 +60,10 @@ def show_curves(curves: Mapping[str, Mapping[str, "Curve"]], top: int) -> None:
         for measure, curve in by_measure.items():
             shares = (f"{share:.2f}" for share in (*curve.at(top), curve.at(len(curve.right))[1]))
             rows.append([action, measure, str(curve.events), f"{curve.average_precision:.3f}", *shares])
+    if len(curves) > 1:
+        for measure in next(iter(curves.values())):
+            mean = fmean(by_measure[measure].average_precision for by_measure in curves.values())
+            rows.append(["mean", measure, "", f"{mean:.3f}", "", "", ""])
     print()
     show_table(rows, "<<>>>>>")
 

@@ -14,6 +14,9 @@ def scan(
     videos: Annotated[list[Path], Argument(metavar="VIDEO", help="The films to scan.")],
     action: options.Actions = None,
     model: options.Models = None,
+    text: Annotated[
+        list[str] | None, Option(metavar="WORDS", help="Search by these words, with no training. May be repeated.")
+    ] = None,
     top: Annotated[
         int | None,
         Option(metavar="N", help="Keep the N best hits of each action.  [default: show the best, write all]"),
@@ -36,6 +39,7 @@ def scan(
         videos,
         actions=action or (),
         models=model or (),
+        text=text or (),
         top=top,
         min_score=min_score,
         output=output,
@@ -49,7 +53,7 @@ def scan(
         progress=not quiet,
     )
     display.show_models(result.models)
-    for name in result.models:
+    for name in result.likely_events:
         hits = [hit for hit in result.hits if hit.action == name]
         possible = sum(hit.score >= POSSIBLE for hit in hits)
         shown = hits if top else hits[: min(max(possible, _FEWEST_ROWS), _MOST_ROWS)]

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from stdetect.bodies.model import ENGINE, BodyModel, read_body_model
 from stdetect.boosting.cascade import Cascade
 from stdetect.detection.primer import GRID, Primer
 from stdetect.detection.windows import CUBOID_GRID, KEYFRAME_GRID, LONGEST_EXTENT
 from stdetect.features.bank import Grid
 from stdetect.formats.annotations import BOX_KINDS, is_action_name
-from stdetect.formats.archive import digest, read_archive, write_archive
+from stdetect.formats.archive import MODEL_VERSION, digest, read_archive, write_archive
 from stdetect.verifier.head import VECTOR_SHAPE, Head
 
-VERSION = 1  # also fixes how cells are computed and windows are framed
 _MOST_EXTENTS = 64
 
 
@@ -36,7 +36,7 @@ class Model:
 
     def save(self, path: Path) -> None:
         header = {name: getattr(self, name) for name in ("action", "box_kind", "trained_on", "seed")}
-        write_archive(path, "model", VERSION, header, self._arrays())
+        write_archive(path, "model", MODEL_VERSION, header, self._arrays())
 
     @cached_property
     def fingerprint(self) -> str:
@@ -48,14 +48,19 @@ class Model:
         return _primer_arrays(self.primer) | classifiers | {"extents": self.extents} | head
 
 
-def load_model(path: Path) -> Model:
-    with read_archive(path, "model", VERSION) as (header, arrays):
+AnyModel = Model | BodyModel
+
+
+def load_model(path: Path) -> AnyModel:
+    with read_archive(path, "model", MODEL_VERSION) as (header, arrays):
+        if not is_action_name(header["action"]) or header["box_kind"] not in BOX_KINDS:
+            raise ValueError("impossible action name or kind of box")
+        if header.get("engine") == ENGINE:
+            return read_body_model(header, arrays)
         extents = arrays["extents"]
         shaped = extents.dtype == np.int64 and extents.shape[1:] == (2,) and 0 < len(extents) <= _MOST_EXTENTS
         if not (shaped and ((extents >= 1) & (extents <= LONGEST_EXTENT)).all()):
             raise ValueError("impossible durations")
-        if not is_action_name(header["action"]) or header["box_kind"] not in BOX_KINDS:
-            raise ValueError("impossible action name or kind of box")
         return Model(
             header["action"],
             header["box_kind"],
@@ -70,11 +75,11 @@ def load_model(path: Path) -> Model:
 
 
 def save_primer(primer: Primer, path: Path) -> None:
-    write_archive(path, "primer", VERSION, {}, _primer_arrays(primer))
+    write_archive(path, "primer", MODEL_VERSION, {}, _primer_arrays(primer))
 
 
 def load_primer(path: Path) -> Primer:
-    with read_archive(path, "primer", VERSION) as (_, arrays):
+    with read_archive(path, "primer", MODEL_VERSION) as (_, arrays):
         return _primer(arrays)
 
 

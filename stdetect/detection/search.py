@@ -9,7 +9,7 @@ from stdetect.boxes import from_poses
 from stdetect.detection.merging import Candidate, peaks
 from stdetect.detection.model import Model
 from stdetect.detection.tracks import SURE_CONFIDENCE
-from stdetect.detection.tubes import Tube
+from stdetect.detection.tubes import Tube, to_ms
 from stdetect.detection.windows import CUBOID, MARGIN, time_cells
 from stdetect.features.hof import zoom_hof
 from stdetect.features.integral import Windows, moving_integral, still_integral
@@ -39,7 +39,7 @@ class TubeSearch:
     """The integral histograms along one tube. They are the same for every action."""
 
     def __init__(self, tube: Tube) -> None:
-        self.tube, self.keyframes = tube, tube.keyframes
+        self.tube, self.keyframes, self._poses = tube, tube.keyframes, tube.poses
         self._shape = still_integral(tube.shapes)
         zoomed = (zoom_hof(tube.flow, zoom) for zoom in _ZOOMS[1:])
         self._motion, self._zoom_starts = moving_integral([tube.flow, *zoomed])
@@ -48,13 +48,16 @@ class TubeSearch:
         """Scored by the engine alone, and not yet named after a video."""
         tube, best = self.tube, self._best_cuboids(model)
         boxes = np.clip(from_poses(best.poses, model.primer.aspect).round(), 0, tube.shown_size * 2).astype(int)
+        followed = np.column_stack([tube.times_s[:, 0], from_poses(self._poses, model.primer.aspect)])
         for index in peaks(best.scores):
             x0, y0, x1, y1 = boxes[index].tolist()
             if (keyframe := int(best.keyframes[index])) in tube.own and x0 < x1 and y0 < y1:
-                start_s, keyframe_s = map(_to_ms, tube.times_s[[best.starts[index], keyframe], 0])
-                end_s = _to_ms(tube.times_s[best.ends[index] - 1, 1] - 0.001)
+                start_s, keyframe_s = map(to_ms, tube.times_s[[best.starts[index], keyframe], 0])
+                end_s = to_ms(tube.times_s[best.ends[index] - 1, 1] - 0.001)
                 score, box = float(best.scores[index]), (x0, y0, x1, y1)
-                hit = Hit("", model.action, score, start_s, keyframe_s, end_s, box, box_kind=model.box_kind)
+                rows = followed[best.starts[index] : best.ends[index]].copy()
+                rows[:, 1:] = np.clip(rows[:, 1:] + box - followed[keyframe, 1:], 0, tube.shown_size * 2)
+                hit = Hit("", model.action, score, start_s, keyframe_s, end_s, box, "", model.box_kind, rows)
                 yield Candidate(hit, tube.shot, tube.crop_near(keyframe))
 
     def _best_cuboids(self, model: Model) -> _Cuboids:
@@ -74,12 +77,12 @@ class TubeSearch:
         scores = shape.mean(axis=1) + _smoothed(motion) - _DOUBT_WEIGHT * doubt
 
         weights /= weights.sum(axis=1, keepdims=True)
-        poses = self.tube.poses[self.keyframes[shown]]
+        poses = self._poses[self.keyframes[shown]]
         poses[:, :2] += weights @ _PLACEMENTS[:, :0:-1] * poses[:, 2:] / CUBOID.cells_per_box
         poses[:, 2] *= weights @ np.take(_ZOOMS, _PLACEMENTS[:, 0])
 
         keyframes, (before, after) = self.keyframes, extents.T
-        starts, ends = np.maximum(keyframes - before, 0), np.minimum(keyframes + after, len(self.tube.poses))
+        starts, ends = np.maximum(keyframes - before, 0), np.minimum(keyframes + after, len(self._poses))
         return _Cuboids(starts, keyframes[shown], np.maximum(ends, keyframes[shown] + 1), poses, scores)
 
     def _shape_scores(self, model: Model) -> np.ndarray:
@@ -91,17 +94,12 @@ class TubeSearch:
 
     def _motion_scores(self, model: Model, extents: np.ndarray, placements: np.ndarray) -> np.ndarray:
         """A row per keyframe. `extents` is (choices, 1, 2), or (keyframes, 2) for one each."""
-        bounds = time_cells(self.keyframes, extents, len(self.tube.poses))
+        bounds = time_cells(self.keyframes, extents, len(self._poses))
         frames = bounds + self._zoom_starts[placements[:, :1, None]]
         rows, columns = (MARGIN + np.repeat(placements[:, 1:], len(bounds), axis=0)).T
         scores = model.cuboid.score(Windows.at(self._motion, frames.reshape(len(rows), -1), rows, columns))
         # A dropped cuboid only ranks low: a sip between two cuts may show no motion at all.
         return np.maximum(scores, model.cuboid.floors[-1]).reshape(-1, len(self.keyframes)).T
-
-
-def _to_ms(seconds: float) -> float:
-    """Rounded up, so that the time still names the same frame."""
-    return float(np.ceil(seconds * 1000 - 1e-6)) / 1000
 
 
 def _smoothed(scores: np.ndarray) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Link the primer's sightings in a shot into smooth tracks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,14 @@ _LONGEST_GAP = 5  # looks; a hand or a turn of the head hides it for a while
 _WEAKEST = 0.6  # a sighting below this is evidence against a track
 _DOUBTFUL = 0.95
 SURE_CONFIDENCE = 1.5
+
+
+class _Spanning(Protocol):
+    @property
+    def frames(self) -> range: ...
+
+
+Followed = TypeVar("Followed", bound=_Spanning)
 
 
 @dataclass(frozen=True)
@@ -37,26 +46,46 @@ class Track:
 
 
 def find_tracks(pictures: Sequence[Pyramid], primer: Primer) -> list[Track]:
-    looks = max(round(len(pictures) / PRIMER_STEP), 2)
-    frames = np.unique(((np.arange(looks) + 0.5) * len(pictures) / looks).astype(int))
+    frames = looked_at(len(pictures), PRIMER_STEP)
     found = [primer.find(Canvas(pictures[frame]), _MOST_SIGHTINGS) for frame in frames]
     look = np.concatenate([np.full(len(sightings.scores), index) for index, sightings in enumerate(found)])
     poses = np.concatenate([sightings.poses for sightings in found])
     scores = np.concatenate([sightings.scores for sightings in found])
-    boxes = from_poses(poses, primer.aspect)
 
-    tracks: list[Track] = []
-    crowd = np.zeros(len(pictures), int)
-    free = np.arange(len(scores))
-    while len(chain := _best_chain(look[free], boxes[free], scores[free])):
+    def track(chain: np.ndarray) -> Track:
+        return _smoothed(frames[look[chain]], poses[chain], scores[chain], len(pictures))
+
+    boxes = from_poses(poses, primer.aspect)
+    return linked(frames, look, boxes, scores - _WEAKEST, track, lambda track: from_poses(track.poses, primer.aspect))
+
+
+def looked_at(frame_count: int, step: int) -> np.ndarray:
+    """Frames about `step` apart, and at least two."""
+    looks = max(round(frame_count / step), 2)
+    return np.unique(((np.arange(looks) + 0.5) * frame_count / looks).astype(int))
+
+
+def linked(
+    frames: np.ndarray,
+    look: np.ndarray,
+    boxes: np.ndarray,
+    evidence: np.ndarray,
+    make: Callable[[np.ndarray], Followed],
+    boxes_of: Callable[[Followed], np.ndarray],
+    overlap: Callable[[np.ndarray, np.ndarray], np.ndarray] = containment,
+) -> list[Followed]:
+    """Make a track of each chain of sightings, best first. Sighting i is in frame `frames[look[i]]`."""
+    tracks = []
+    crowd = np.zeros(len(frames), int)
+    free = np.arange(len(look))
+    while len(chain := _best_chain(look[free], boxes[free], evidence[free])):
         chain = free[chain]
-        track = _smoothed(frames[look[chain]], poses[chain], scores[chain], len(pictures))
-        tracks.append(track)
-        crowd[track.frames] += 1
-        step = frames[look[free]] - track.first
-        during = (step >= 0) & (step < len(track.poses))
-        on_track = containment(boxes[free], from_poses(track.poses[step * during], primer.aspect)) > 0.5
-        free = free[~(during & on_track) & ~np.isin(free, chain) & (crowd[frames[look[free]]] < _MOST_TRACKS)]
+        tracks.append(track := make(chain))
+        covered = np.isin(frames, track.frames)
+        crowd += covered
+        during = covered[look[free]]
+        on_track = overlap(boxes[free], boxes_of(track)[(frames[look[free]] - track.frames.start) * during]) > 0.5
+        free = free[~(during & on_track) & ~np.isin(free, chain) & (crowd[look[free]] < _MOST_TRACKS)]
     return tracks
 
 
@@ -67,13 +96,13 @@ def without_doubtful(tracks: list[Track]) -> list[Track]:
     return [track for track, confidence in zip(tracks, best, strict=True) if confidence >= least]
 
 
-def _best_chain(look: np.ndarray, boxes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _best_chain(look: np.ndarray, boxes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
     """The run of overlapping sightings with the most evidence, by dynamic programming; empty if none has any."""
     gaps = look[:, None] - look
     overlaps = iou(boxes[:, None], boxes)
     linkable = (gaps > 0) & (gaps <= _LONGEST_GAP) & (overlaps > 0.2)
     costs = np.where(linkable, 0.3 * (1 - overlaps) + 0.03 * (gaps - 1), np.inf)
-    totals, previous = scores - _WEAKEST, np.full(len(scores), -1)
+    totals, previous = evidence.copy(), np.full(len(evidence), -1)
     for current in np.unique(look):
         rows = np.flatnonzero(look == current)
         gains = totals - costs[rows]

@@ -1,10 +1,11 @@
 """All that is kept of a film's pictures: cells and crops along each track. They are the same for every action."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from stdetect.boxes import from_poses, to_poses
 from stdetect.detection.tracks import Track
 from stdetect.detection.windows import cuboid_cells, keyframe_cells
 from stdetect.features.patches import Pyramid
@@ -18,41 +19,71 @@ _CROP_STEP = 4
 
 @dataclass(frozen=True)
 class Tube:
-    """Frames count from the track's first. Poses are in the pixels of the picture as shown."""
+    """Frames count from the track's first. Boxes are in the pixels of the picture as shown."""
 
     shot: int
     own: range  # the frames that may be keyframes
     shown_size: tuple[int, int]
     times_s: np.ndarray  # when each frame comes and goes
-    poses: np.ndarray
+    boxes: np.ndarray  # square around a head
     confidence: np.ndarray
-    shapes: np.ndarray  # HOG cells of `keyframes`
+    shapes: np.ndarray  # HOG cells of `keyframes`; none for a whole body
     flow: np.ndarray
     crops: list[bytes]
+    crop_frames: np.ndarray
 
     @property
     def keyframes(self) -> np.ndarray:
-        return _keyframes(len(self.poses))
+        return _keyframes(len(self.boxes))
+
+    @property
+    def poses(self) -> np.ndarray:
+        return to_poses(self.boxes, 1)
 
     def crop_near(self, frame: int) -> bytes:
-        return self.crops[(frame - self.own.start) // _CROP_STEP]
+        return self.crops[np.abs(self.crop_frames - frame - 0.5).argmin()]
 
 
 def follow(track: Track, stretch: Stretch, pictures: Sequence[Pyramid], converter: Converter, box_kind: str) -> Tube:
-    frames = stretch.frames[track.first : track.frames.stop]
-    own = range(max(stretch.own.start - track.first, 0), min(stretch.own.stop - track.first, len(frames)))
+    frames, own = stretch.frames[track.first : track.frames.stop], own_frames(track.frames, stretch)
     cropped = (min(first + _CROP_STEP // 2, own[-1]) for first in own[::_CROP_STEP])
-    return Tube(
-        stretch.shot,
-        own,
-        converter.shown_size,
-        np.array([(frame.time_s, frame.end_s) for frame in frames]),
-        (track.poses + np.array([*stretch.offset, 0])) / converter.shrink,
+    return placed_tube(
+        stretch,
+        track.frames,
+        converter,
+        from_poses(track.poses, 1),
         track.confidence,
         np.array([keyframe_cells(pictures[track.first + i], track.poses[i]) for i in _keyframes(len(frames))]),
         cuboid_cells(pictures, [frame.time_s for frame in stretch.frames], track),
-        [cut_crop(frames[i].pixels, frames[i].chroma, track.poses[i], box_kind) for i in cropped],
+        {i: cut_crop(frames[i].pixels, frames[i].chroma, track.poses[i], box_kind) for i in cropped},
     )
+
+
+def own_frames(frames: range, stretch: Stretch) -> range:
+    """Those of a track's frames that the stretch answers for, counted from the track's first."""
+    return range(max(stretch.own.start - frames.start, 0), min(stretch.own.stop - frames.start, len(frames)))
+
+
+def placed_tube(
+    stretch: Stretch,
+    frames: range,
+    converter: Converter,
+    boxes: np.ndarray,
+    confidence: np.ndarray,
+    shapes: np.ndarray,
+    flow: np.ndarray,
+    crops: Mapping[int, bytes],
+) -> Tube:
+    """From a stretch's frames and pixels to the film's."""
+    times_s = np.array([(stretch.frames[i].time_s, stretch.frames[i].end_s) for i in frames])
+    shown = (boxes + stretch.offset * 2) / converter.shrink
+    where = stretch.shot, own_frames(frames, stretch), converter.shown_size
+    return Tube(*where, times_s, shown, confidence, shapes, flow, list(crops.values()), np.array(list(crops)))
+
+
+def to_ms(seconds: float) -> float:
+    """Rounded up, so that the time still names the same frame."""
+    return float(np.ceil(seconds * 1000 - 1e-6)) / 1000
 
 
 def _keyframes(frame_count: int) -> np.ndarray:

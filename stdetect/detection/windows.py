@@ -16,9 +16,9 @@ KEYFRAME = Framing(cells=20, cells_per_box=12, drop=0.35)
 CUBOID = Framing(cells=16, cells_per_box=8, drop=0.45)
 MARGIN = 1  # cells around each window, for it to be moved by
 
-_BEFORE_CELLS, _AFTER_CELLS = 4, 8  # the keyframe is always at the same boundary of time cells
+BEFORE_CELLS, _AFTER_CELLS = 4, 8  # the keyframe is always at the same boundary of time cells
 KEYFRAME_GRID = Grid(1, KEYFRAME.cells, KEYFRAME.cells)
-CUBOID_GRID = Grid(_BEFORE_CELLS + _AFTER_CELLS, CUBOID.cells, CUBOID.cells)
+CUBOID_GRID = Grid(BEFORE_CELLS + _AFTER_CELLS, CUBOID.cells, CUBOID.cells)
 LONGEST_EXTENT = (3 * RATE, 8 * RATE)  # frames before the keyframe, and from it on
 
 _TYPICAL_LEVEL = 3
@@ -45,7 +45,7 @@ def time_cells(keyframes: np.ndarray, extents: np.ndarray, frame_count: int) -> 
 
     Cells beyond the ends of the shot are empty, so an event may lack its rise or its fall.
     """
-    before = np.minimum(np.arange(-_BEFORE_CELLS, _AFTER_CELLS + 1), 0) / _BEFORE_CELLS
-    after = np.maximum(np.arange(-_BEFORE_CELLS, _AFTER_CELLS + 1), 0) / _AFTER_CELLS
+    before = np.minimum(np.arange(-BEFORE_CELLS, _AFTER_CELLS + 1), 0) / BEFORE_CELLS
+    after = np.maximum(np.arange(-BEFORE_CELLS, _AFTER_CELLS + 1), 0) / _AFTER_CELLS
     bounds = keyframes[..., None] + extents[..., :1] * before + extents[..., 1:] * after
     return np.clip(np.floor(bounds + 0.5), 0, frame_count).astype(np.int64).reshape(-1, CUBOID_GRID.times + 1)

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from stdetect.evaluation.scoring import Curve
 from stdetect.formats.files import atomic_write
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -29,5 +33,9 @@ def plot_curves(curves: Mapping[str, Mapping[str, Curve]], path: Path) -> None:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), frameon=False)
+    save_figure(figure, path)
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
     with atomic_write(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())

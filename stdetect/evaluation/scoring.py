@@ -25,6 +25,7 @@ class Truth:
     end_s: float
     box: Box
     difficult: bool
+    boxes: tuple[tuple[float, ...], ...] = ()  # rows of frame and box, if the actor was followed
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from stdetect.formats.annotations import BOX_KINDS, Box, action_name
 from stdetect.formats.hits import Hit
 from stdetect.formats.table import Row
@@ -17,7 +19,8 @@ class Label(Hit):
 
 def box_at(hit: Hit, time_s: float) -> Box | None:
     """Where the hit is at that time. Clips, CVAT and AVA all take their boxes from here."""
-    return hit.box
+    x0, y0, x1, y1 = hit.boxes_at(np.array(time_s)).round(1).tolist()
+    return (x0, y0, x1, y1) if len(hit.boxes) else hit.box
 
 
 def is_difficult(hit: Hit) -> bool:

@@ -1,17 +1,22 @@
 """Labels: events.csv, the videos.csv beside it, and lists of photos."""
 
+import math
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from stdetect.errors import InputError
-from stdetect.formats.table import Row, read_table
+from stdetect.formats.table import Row, has_columns, read_table
 
 DEFAULT_PATH = Path("annotations")
 BOX_KINDS = ("head", "body")
 EVENT_COLUMNS = ("video", "action", "first_frame", "keyframe", "last_frame")
+_BOX_COLUMNS = ("video", "action", "frame", "x0", "y0", "x1", "y1")
+_LONGEST_GAP = 30  # frames without a box that are still one event
 Box = tuple[float, float, float, float]
 
 
@@ -27,6 +32,7 @@ class Event:
     box: Box
     difficult: bool
     where: str  # file and line, for messages
+    boxes: tuple[tuple[float, ...], ...] = ()  # rows of frame and box, if the actor was followed
 
 
 @dataclass
@@ -72,17 +78,24 @@ def check_on_picture(box: Box, size: tuple[int, int], where: str) -> None:
 
 
 def read_annotations(path: Path, videos_folder: Path | None = None) -> list[LabelledVideo]:
-    """Read an events file, or the events.csv of a folder, with the videos.csv and rejected.csv beside it."""
+    """Read a file of events or of boxes per frame, or those of a folder, with videos.csv and rejected.csv beside."""
+    files = [path]
     if path.is_dir():
-        path = path / "events.csv"
+        files = [file for file in (path / "events.csv", path / "boxes.csv") if file.exists()] or [path / "events.csv"]
+        path = files[0]
     videos: dict[str, LabelledVideo] = {}
 
     def video_of(row: Row) -> LabelledVideo:
         location = (videos_folder or path.parent) / row.path("video")
         return videos.setdefault(os.path.normpath(location.absolute()), LabelledVideo(location))
 
-    for row in read_table(path, EVENT_COLUMNS):
-        video_of(row).events.append(parse_event(row))
+    for file in files:
+        if has_columns(file, ("video", "frame")) and not has_columns(file, EVENT_COLUMNS):
+            events: Iterable[tuple[Row, Event]] = _followed_events(file)
+        else:
+            events = ((row, parse_event(row)) for row in read_table(file, EVENT_COLUMNS))
+        for row, event in events:
+            video_of(row).events.append(event)
     if (rejected := path.with_name("rejected.csv")).exists():
         for row in read_table(rejected, EVENT_COLUMNS):
             video_of(row).rejected.append(parse_event(row))
@@ -97,6 +110,25 @@ def read_annotations(path: Path, videos_folder: Path | None = None) -> list[Labe
     return [video for video in videos.values() if video.events or video.rejected or video.complete]
 
 
+def _followed_events(path: Path) -> Iterator[tuple[Row, Event]]:
+    """An event for each run of frames with one video, action and `event`, and that run's first row."""
+    by_actor: defaultdict[tuple[Path, str, str], dict[int, Row]] = defaultdict(dict)
+    for row in read_table(path, _BOX_COLUMNS):
+        rows = by_actor[row.path("video"), action_name(row.text("action"), row.where), row.cells.get("event", "")]
+        if rows.setdefault(row.frame("frame"), row).box("") != row.box(""):
+            raise row.error("is a second box for that frame; tell people apart with an event column")
+    for (_, action, _), rows in by_actor.items():
+        run: list[int] = []
+        for frame, following in pairwise([*sorted(rows), math.inf]):
+            run.append(int(frame))
+            if following - frame > _LONGEST_GAP:
+                boxes = tuple((number, *_label_box(rows[number], "")) for number in run)
+                first, middle = rows[run[0]], run[len(run) // 2]
+                moment = run[0], middle, run[-1], "body", rows[middle].box("")
+                yield first, Event(action, *moment, first.flag("difficult", False), first.where, boxes)
+                run = []
+
+
 def parse_event(row: Row) -> Event:
     first, keyframe, last = (row.frame(column) for column in ("first_frame", "keyframe", "last_frame"))
     if not first <= keyframe <= last:
@@ -105,11 +137,13 @@ def parse_event(row: Row) -> Event:
     if kind is None:
         raise row.error("has no box: give head_x0, head_y0, head_x1 and head_y1, or the same for body")
     action = action_name(row.text("action"), row.where)
-    return Event(action, first, keyframe, last, kind, _label_box(row, kind), row.flag("difficult", False), row.where)
+    return Event(
+        action, first, keyframe, last, kind, _label_box(row, f"{kind}_"), row.flag("difficult", False), row.where
+    )
 
 
-def _label_box(row: Row, kind: str) -> Box:
-    x0, y0, x1, y1 = box = row.box(f"{kind}_")
+def _label_box(row: Row, prefix: str) -> Box:
+    x0, y0, x1, y1 = box = row.box(prefix)
     if min(x1 - x0, y1 - y0) < 2:
         raise row.error("the box is under 2 pixels across; give it in pixels, not as shares of the picture")
     return box
@@ -120,7 +154,7 @@ def read_photos(path: Path) -> list[Photo]:
     photos = []
     for row in read_table(path, ("image", "action", "head_x0", "head_y0", "head_x1", "head_y1")):
         action = action_name(row.text("action"), row.where)
-        photo = Photo(path.parent / row.path("image"), action, _label_box(row, "head"), row.where)
+        photo = Photo(path.parent / row.path("image"), action, _label_box(row, "head_"), row.where)
         photos.append((photo, row.flag("at_mouth", True)))
     marked = {photo.action for photo, at_mouth in photos if at_mouth}
     return [photo for photo, at_mouth in photos if at_mouth or photo.action not in marked]

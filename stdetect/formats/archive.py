@@ -14,6 +14,7 @@ import numpy as np
 from stdetect.errors import InputError
 from stdetect.formats.files import atomic_write
 
+MODEL_VERSION = 1  # also fixes how cells are computed and windows are framed
 _MOST_BYTES = 512 * 2**20  # unpacked
 
 

@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -84,6 +85,13 @@ def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:
     """The rows under the first line that has the required columns. Empty rows and # comments are passed over."""
     lines = read_lines(path)
     yield from rows_of(path, lines, *find_header(path, lines, required))
+
+
+def has_columns(path: Path, columns: Sequence[str]) -> bool:
+    lines = read_lines(path)
+    with suppress(InputError):
+        return bool(find_header(path, lines, columns))
+    return False
 
 
 def read_lines(path: Path) -> list[str]:

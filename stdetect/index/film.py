@@ -12,14 +12,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from stdetect.detection.parts import Part
 from stdetect.errors import InputError
 from stdetect.formats.archive import digest, read_archive, write_archive
 from stdetect.formats.files import atomic_write
-from stdetect.formats.hits import Hit
+from stdetect.formats.hits import NO_BOXES, Hit
 from stdetect.index.folder import ABOUT, Index
 from stdetect.index.identity import code_digest, content_digest, file_state
-from stdetect.index.parts import Arrays, part_contents, read_part
+from stdetect.index.parts import Arrays, part_contents, read_part, split
+from stdetect.scanning.parts import Part
 
 Loaded = TypeVar("Loaded")
 
@@ -46,9 +46,11 @@ class FilmIndex:
                 os.utime(self._folder)
 
     def load_answer(self, question: str) -> Answer | None:
-        def answer(header: dict[str, Any], _: Arrays) -> Answer:
+        def answer(header: dict[str, Any], arrays: Arrays) -> Answer:
+            followed = iter(split(arrays["boxes"], arrays["lengths"]))
+            action, kind = header["action"], header["box_kind"]
             hits = [
-                Hit("", header["action"], score, start_s, keyframe_s, end_s, tuple(box), event, header["box_kind"])
+                Hit("", action, score, start_s, keyframe_s, end_s, tuple(box), event, kind, next(followed))
                 for score, start_s, keyframe_s, end_s, box, event in header["hits"]
             ]
             return Answer(hits, header["duration_s"], header["problems"])
@@ -63,7 +65,9 @@ class FilmIndex:
             "duration_s": answer.duration_s,
             "problems": answer.problems,
         }
-        self._save(f"hits-{question}", header, {})
+        boxes = [hit.boxes for hit in answer.hits]
+        arrays = {"boxes": np.concatenate([NO_BOXES, *boxes]), "lengths": np.array(list(map(len, boxes)), int)}
+        self._save(f"hits-{question}", header, arrays)
 
     def load_parts(self, trackers: Set[str]) -> Iterator[Part]:
         """From the film's start, for as long as all the trackers have them."""

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from stdetect.detection.parts import Part
 from stdetect.detection.tubes import Tube
 from stdetect.features.packing import packed, unpacked
+from stdetect.scanning.parts import Part
 from stdetect.video.shots import Bookmark
 
 Arrays = Mapping[str, np.ndarray]
-_PER_FRAME = ("times_s", "poses", "confidence")
+_PER_FRAME = ("times_s", "boxes", "confidence")
 
 
 def part_contents(part: Part, tracker: str) -> tuple[dict[str, Any], Arrays]:
@@ -22,8 +22,8 @@ def part_contents(part: Part, tracker: str) -> tuple[dict[str, Any], Arrays]:
 
 
 def _tube_header(tube: Tube) -> list[Any]:
-    lengths = len(tube.poses), len(tube.shapes), [len(crop) for crop in tube.crops]
-    return [tube.shot, (tube.own.start, tube.own.stop), tube.shown_size, *lengths]
+    lengths = len(tube.boxes), len(tube.shapes), [len(crop) for crop in tube.crops]
+    return [tube.shot, (tube.own.start, tube.own.stop), tube.shown_size, *lengths, tube.crop_frames.tolist()]
 
 
 def _tube_arrays(tubes: list[Tube]) -> Arrays:
@@ -38,17 +38,17 @@ def _tube_arrays(tubes: list[Tube]) -> Arrays:
 def read_part(header: dict[str, Any], arrays: Arrays) -> Part:
     tubes = []
     if header["tubes"]:
-        shots, owns, sizes, frames, keyframes, crop_lengths = zip(*header["tubes"], strict=True)
-        per_frame = [_split(arrays[name], frames) for name in _PER_FRAME]
-        cells = _split(unpacked(arrays["shapes"]), keyframes), _split(unpacked(arrays["flow"]), frames)
-        crops = _split(arrays["crops"], [sum(lengths) for lengths in crop_lengths])
+        shots, owns, sizes, frames, keyframes, crop_lengths, crop_frames = zip(*header["tubes"], strict=True)
+        per_frame = [split(arrays[name], frames) for name in _PER_FRAME]
+        cells = split(unpacked(arrays["shapes"]), keyframes), split(unpacked(arrays["flow"]), frames)
+        crops = split(arrays["crops"], [sum(lengths) for lengths in crop_lengths])
         for index, (shot, own, size) in enumerate(zip(shots, owns, sizes, strict=True)):
-            times_s, poses, confidence, shapes, flow = (column[index] for column in (*per_frame, *cells))
-            its_crops = [crop.tobytes() for crop in _split(crops[index], crop_lengths[index])]
-            tubes.append(Tube(shot, range(*own), tuple(size), times_s, poses, confidence, shapes, flow, its_crops))
+            times_s, boxes, confidence, shapes, flow = (column[index] for column in (*per_frame, *cells))
+            seen = [crop.tobytes() for crop in split(crops[index], crop_lengths[index])], np.array(crop_frames[index])
+            tubes.append(Tube(shot, range(*own), tuple(size), times_s, boxes, confidence, shapes, flow, *seen))
     plain = {name: header[name] for name in ("number", "start_s", "end_s", "problems", "sound")}
     return Part(tubes={header["tracker"]: tubes}, next=header["next"] and Bookmark(*header["next"]), **plain)
 
 
-def _split(array: np.ndarray, lengths: Any) -> list[np.ndarray]:
+def split(array: np.ndarray, lengths: Any) -> list[np.ndarray]:
     return np.split(array, np.cumsum(lengths)[:-1])

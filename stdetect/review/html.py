@@ -27,7 +27,8 @@ def render(name: str, scripts: Sequence[str], data: Mapping[str, object], *, has
 def hit_data(hit: Hit, film: int) -> dict[str, object]:
     """A hit as both pages know it. `drawBox` in shared.js is what draws it."""
     fields = ("action", "score", "start_s", "keyframe_s", "end_s", "box", "box_kind", "event")
-    return {"film": film, **{name: getattr(hit, name) for name in fields}}
+    boxes = [[round(time_s, 3), *map(round, box)] for time_s, *box in hit.boxes[::3].tolist()]
+    return {"film": film, "boxes": boxes, **{name: getattr(hit, name) for name in fields}}
 
 
 def jpeg(picture: np.ndarray, quality: int) -> bytes:

@@ -25,16 +25,14 @@ def worth_a_look(ranked: Sequence[Candidate], duration_s: float) -> Sequence[Can
 
 def verified_probability(engine: float, verifier: float | None) -> float:
     """`verifier` is None for a candidate that it did not look at."""
-    return _probability(
-        _ENGINE_WEIGHT * engine + _VERIFIER_WEIGHT * (_UNSEEN if verifier is None else verifier) + _BIAS
-    )
+    return probability(_ENGINE_WEIGHT * engine + _VERIFIER_WEIGHT * (_UNSEEN if verifier is None else verifier) + _BIAS)
 
 
 def engine_probability(engine: float) -> float:
-    return _probability(_ALONE_WEIGHT * engine + _ALONE_BIAS)
+    return probability(_ALONE_WEIGHT * engine + _ALONE_BIAS)
 
 
-def _probability(log_odds: float) -> float:
+def probability(log_odds: float) -> float:
     """Rounded to five digits that matter, at either end, so that rounding makes no ties."""
     smaller = float(f"{1 / (1 + math.exp(min(abs(log_odds), 30))):.5g}")
     return smaller if log_odds < 0 else round(1 - smaller, 15)

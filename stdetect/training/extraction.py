@@ -2,10 +2,13 @@
 
 import bisect
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 import cv2
 import numpy as np
 
+from stdetect.bodies.primer import PersonPrimer
 from stdetect.boxes import containment, from_poses, iou, to_poses
 from stdetect.detection.primer import Canvas, Primer
 from stdetect.detection.tracks import Track, find_tracks
@@ -16,6 +19,7 @@ from stdetect.formats.annotations import LabelledVideo, Photo, check_on_picture
 from stdetect.parallel import ordered_map
 from stdetect.progress import progress_bar
 from stdetect.training.footage import PlacedEvent, labelled_stretches
+from stdetect.training.moments import stretch_moments
 from stdetect.training.primer import BoxedPicture, dimmed
 from stdetect.training.samples import Clip, Example, Look, Samples, Status, Still
 from stdetect.verifier.crops import cut_crop
@@ -27,6 +31,8 @@ from stdetect.video.timing import EventTimes
 _STILLS_PER_EVENT = 4
 _BACKGROUND_STEP = 8  # frames between background stills; closer ones are near copies
 _NEAR_EVENT = RATE // 2
+_MOST_MOMENTS = 200  # of background, for whole bodies; each costs two runs of the verifier
+_SEARCHED_SHARE = 0.2  # after this share of that many stretches without events, ever fewer are searched for people
 _MOST_BACKGROUND = 20_000  # frames along tracks, about a quarter of an hour of film
 
 
@@ -63,39 +69,53 @@ def photo_samples(photos: Sequence[Photo], primer: Primer, *, seed: int, progres
 def video_samples(
     videos: Sequence[LabelledVideo],
     times: Sequence[EventTimes],
-    primer: Primer,
+    primer: Primer | None,
     on_problem: Callable[[str], object],
+    people: PersonPrimer | None = None,
     *,
     box_kind: str = "head",
+    most_moments: int = _MOST_MOMENTS,
     seed: int,
     progress: bool,
 ) -> Samples:
-    """Every example, and an even draw from the background, so that memory is bounded however long the videos are."""
-    rng = np.random.default_rng(seed)
+    """Every example, and a draw from the background, so that memory is bounded however long the videos are.
 
-    def jobs() -> Iterator[tuple[Stretch, list[PlacedEvent], bool, Primer, np.random.Generator]]:
+    `primer` is for the boosted engine's samples, and `people` for whole-body moments.
+    """
+    rng, keys = np.random.default_rng(seed), np.random.default_rng([seed, 1])
+    samples = Samples(videos=[fingerprint(video.path) for video in videos])
+
+    def jobs() -> Iterator[Callable[[], list[Samples]]]:
+        quiet = 0
         with progress_bar("Reading videos", len(videos), "videos", progress) as bar:
-            for video, its_times in zip(videos, times, strict=True):
+            for video, its_times, mark in zip(videos, times, samples.videos, strict=True):
                 for stretch, events in labelled_stretches(video, its_times, on_problem):
-                    yield stretch, events, video.complete, primer, rng.spawn(1)[0]
+                    job = stretch, events, video.complete
+                    if primer:
+                        yield partial(_stretch_samples, *job, primer, rng.spawn(1)[0], box_kind)
+                    quiet += not events
+                    own = keys.spawn(1)[0]
+                    if people and (events or own.random() * quiet < most_moments * _SEARCHED_SHARE):
+                        yield partial(stretch_moments, *job, people, own, mark)
                     bar.set_postfix_str(f"at {stretch.frames[-1].end_s:.0f} s", refresh=False)
                     bar.update(0)
                 bar.update()
 
-    samples = Samples()
-    background: list[tuple[float, Samples]] = []
+    tracks: list[tuple[float, Samples]] = []
+    moments: list[tuple[float, Samples]] = []
     held = 0
-    for tracks in ordered_map(lambda job: _stretch_samples(*job, box_kind), jobs()):
-        for track in tracks:
-            if track.clips[0].examples:
-                samples.extend([track])
-                continue
-            bisect.insort(background, (rng.random(), track), key=lambda entry: entry[0])
-            held += len(track.clips[0].cells)
+    for found in chain.from_iterable(ordered_map(lambda job: job(), jobs())):
+        if any(clip.examples for clip in found.clips) or any(moment.action for moment in found.moments):
+            samples.extend([found])
+        elif found.moments:
+            bisect.insort(moments, (keys.random(), found), key=lambda entry: entry[0])
+            del moments[most_moments:]
+        else:
+            bisect.insort(tracks, (rng.random(), found), key=lambda entry: entry[0])
+            held += len(found.clips[0].cells)
             while held > _MOST_BACKGROUND:
-                held -= len(background.pop()[1].clips[0].cells)
-    samples.videos = [fingerprint(video.path) for video in videos]
-    return samples.extend(track for _, track in background)
+                held -= len(tracks.pop()[1].clips[0].cells)
+    return samples.extend(found for _, found in (*tracks, *moments))
 
 
 def _stretch_samples(
@@ -105,7 +125,7 @@ def _stretch_samples(
     times_s = [frame.time_s for frame in stretch.frames]
     tracks = find_tracks(pictures, primer)
     shown: list[list[PlacedEvent]] = [[] for _ in tracks]
-    for event in (event for event in events if event.is_example):
+    for event in (event for event in events if event.is_example and event.event.box_kind == box_kind):
         fits = [_overlap(track, event, primer) for track in tracks]
         if max(fits, default=0) > 0.35:
             shown[int(np.argmax(fits))].append(event)

@@ -21,6 +21,7 @@ class PlacedEvent:
     keyframe: int
     end: int
     box: np.ndarray
+    boxes: np.ndarray  # rows of frame and box; only that of the keyframe if the actor was not followed
     is_example: bool  # not difficult, and with its keyframe among this stretch's own frames
 
 
@@ -51,9 +52,12 @@ def labelled_stretches(
                     keyframe -= 1
                 owned = keyframe in stretch.own and waiting.pop(index, None) is not None
                 box = np.multiply(event.box, video.converter.shrink) - stretch.offset * 2
-                placed.append(
-                    PlacedEvent(event, start, keyframe, max(end, keyframe + 1), box, owned and not event.difficult)
-                )
+                boxes = np.array(event.boxes or [(0, *event.box)], float)
+                boxes[:, 1:] = boxes[:, 1:] * video.converter.shrink - stretch.offset * 2
+                shown_s = np.interp(boxes[:, 0], (event.first_frame, event.last_frame + 1), times[index][::2])
+                boxes[:, 0] = (shown_s - first_s) * RATE
+                is_example = owned and not event.difficult
+                placed.append(PlacedEvent(event, start, keyframe, max(end, keyframe + 1), box, boxes, is_example))
             yield stretch, placed
         for problem in video.problems:
             on_problem(f"{labelled.path}: {problem}")

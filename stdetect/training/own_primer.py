@@ -6,7 +6,7 @@ import numpy as np
 
 from stdetect.detection.primer import Primer
 from stdetect.errors import InputError
-from stdetect.formats.annotations import LabelledVideo, Photo
+from stdetect.formats.annotations import LabelledVideo, Photo, is_action_name
 from stdetect.training.extraction import boxed_photo
 from stdetect.training.footage import labelled_stretches
 from stdetect.training.primer import BoxedPicture, train_primer
@@ -26,7 +26,7 @@ def train_own_primer(
     for video, its_times in zip(videos, times, strict=True):
         for stretch, events in labelled_stretches(video, its_times, lambda _: None) if video.events else ():
             for placed in events:
-                if placed.is_example and placed.event.box_kind == box_kind:
+                if placed.is_example and placed.event.box_kind == box_kind and is_action_name(placed.event.action):
                     frames = np.clip([placed.start, placed.keyframe], 0, len(stretch.frames) - 1)
                     pictures += [BoxedPicture(stretch.frames[frame].pixels, placed.box[None]) for frame in frames]
     if not pictures:

@@ -11,7 +11,7 @@ import numpy as np
 
 SIDE = 224
 # By kind of box: the crop's side, and how far its centre is below the box's, in box heights.
-_FRAMINGS = {"head": (1.55, 0.23), "body": (1.15, 0.0)}
+_FRAMINGS = {"head": (1.55, 0.23), "body": (1.15, 0.0), "scene": (1.9, 0.0)}
 _MOUTH_DROP, _MOUTH_REACH = 0.33, 0.25  # in head heights
 _CHROMA_SHAPE = (24, 24, 2)
 _WHITE, _MOST_GAIN = 235, 4

@@ -1,74 +1,29 @@
-"""Build SigLIP's two towers as ONNX graphs, straight from the weights. PyTorch would cost users gigabytes."""
+"""SigLIP's two towers as ONNX graphs."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
+from onnx import TensorProto
 
+from stdetect.verifier.builder import RUNTIME, Graph, WeightGraph
 from stdetect.verifier.crops import SIDE, mouth_weights
 
 _WIDTH, _HEADS, _LAYERS, _PATCH = 768, 12, 12, 16
-_RUNTIME = "com.microsoft"  # ONNX Runtime's own fused operators
 
 
-class _Graph:
-    def __init__(self, int8: bool) -> None:
-        self._int8 = int8
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
-
-    def __call__(self, operator: str, *inputs: str | np.ndarray | list[int], **attributes: Any) -> str:
-        """Add a node, and give the name of its output. Inputs are such names, or constants."""
-        output = f"node{len(self._nodes)}"
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def _constant(self, value: np.ndarray | list[int]) -> str:
-        array = np.array(value, np.int64) if isinstance(value, list) else value
-        self._constants.append(numpy_helper.from_array(array, name := f"constant{len(self._constants)}"))
-        return name
-
-    def linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        if not self._int8:
-            return self("Add", self("MatMul", x, weight.T), bias)
-        scales = np.abs(weight).max(axis=1) / 127
-        levels = np.round(weight.T / scales).astype(np.int8)
-        return self("DynamicQuantizeMatMul", x, levels, scales, "", bias, domain=_RUNTIME)
-
-    def serialised(self, input_type: int, input_shape: list[int | None], output: str) -> bytes:
-        inputs = [helper.make_tensor_value_info("input", input_type, input_shape)]
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
-        graph = helper.make_graph(self._nodes, "siglip", inputs, outputs, self._constants)
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
-
-
-class _Tower(_Graph):
-    def __init__(self, tensors: Path, prefix: str, int8: bool) -> None:
-        super().__init__(int8)
-        self._file, self._prefix = safe_open(tensors, "np"), prefix
-
-    def tensor(self, name: str) -> np.ndarray:
-        return self._file.get_tensor(f"{self._prefix}.{name}")
-
-    def layer(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
-
+class _Tower(WeightGraph):
     def normalised(self, x: str, name: str) -> str:
         return self("LayerNormalization", x, *self.layer(name), epsilon=1e-6)
 
     def feed_forward(self, x: str, norm: str, name: str) -> str:
-        hidden = self("FastGelu", self.linear(self.normalised(x, norm), *self.layer(f"{name}.fc1")), domain=_RUNTIME)
+        hidden = self("FastGelu", self.linear(self.normalised(x, norm), *self.layer(f"{name}.fc1")), domain=RUNTIME)
         return self("Add", x, self.linear(hidden, *self.layer(f"{name}.fc2")))
 
     def encoder(self, x: str) -> str:
         for name in (f"encoder.layers.{number}" for number in range(_LAYERS)):
             normal = self.normalised(x, f"{name}.layer_norm1")
             projections = [self.linear(normal, *self.layer(f"{name}.self_attn.{part}_proj")) for part in "qkv"]
-            attended = self("MultiHeadAttention", *projections, num_heads=_HEADS, domain=_RUNTIME)
+            attended = self("MultiHeadAttention", *projections, num_heads=_HEADS, domain=RUNTIME)
             x = self("Add", x, self.linear(attended, *self.layer(f"{name}.self_attn.out_proj")))
             x = self.feed_forward(x, f"{name}.layer_norm2", f"{name}.mlp")
         return x
@@ -76,14 +31,14 @@ class _Tower(_Graph):
 
 def averaging_graph() -> bytes:
     """The mean of each row of a 64 x 64 matrix, with every int8 weight at its largest."""
-    graph = _Graph(int8=True)
+    graph = Graph(int8=True)
     means = graph.linear("input", np.full((64, 64), 1 / 64, np.float32), np.zeros(64, np.float32))
-    return graph.serialised(TensorProto.FLOAT, [64, 64], means)
+    return graph.serialised(TensorProto.FLOAT, means, input=[64, 64])
 
 
 def image_graph(tensors: Path, *, int8: bool) -> bytes:
     """From one `network_input` to SigLIP's embedding, followed by the mean token around the mouth."""
-    tower = _Tower(tensors, "vision_model", int8)
+    tower = _Tower(tensors, "vision_model.", int8)
     across = SIDE // _PATCH
     blocks = tower("Transpose", tower("Reshape", "input", [across, _PATCH, across, _PATCH * 3]), perm=[0, 2, 1, 3])
     kernels, bias = tower.layer("embeddings.patch_embedding")
@@ -92,7 +47,7 @@ def image_graph(tensors: Path, *, int8: bool) -> bytes:
     tokens = tower.encoder(tower("Add", patches, tower.tensor("embeddings.position_embedding.weight") + bias))
     mouth = tower("MatMul", mouth_weights(across).reshape(1, -1), tower("LpNormalization", tokens))
     whole = tower("LpNormalization", _pooled(tower, tower.normalised(tokens, "post_layernorm")))
-    return tower.serialised(TensorProto.FLOAT, [SIDE, SIDE, 3], tower("Concat", whole, mouth, axis=1))
+    return tower.serialised(TensorProto.FLOAT, tower("Concat", whole, mouth, axis=1), input=[SIDE, SIDE, 3])
 
 
 def _pooled(tower: _Tower, tokens: str) -> str:
@@ -109,10 +64,10 @@ def _pooled(tower: _Tower, tokens: str) -> str:
 
 def text_graph(tensors: Path) -> bytes:
     """From rows of token numbers to their embeddings."""
-    tower = _Tower(tensors, "text_model", int8=False)
+    tower = _Tower(tensors, "text_model.", int8=False)
     positions = tower.tensor("embeddings.position_embedding.weight")
     words = tower("Gather", tower.tensor("embeddings.token_embedding.weight"), "input")
     tokens = tower.normalised(tower.encoder(tower("Add", words, positions)), "final_layer_norm")
     last = tower("Gather", tokens, np.array(-1, np.int64), axis=1)
     embeddings = tower("LpNormalization", tower.linear(last, *tower.layer("head")))
-    return tower.serialised(TensorProto.INT64, [None, len(positions)], embeddings)
+    return tower.serialised(TensorProto.INT64, embeddings, input=[None, len(positions)])

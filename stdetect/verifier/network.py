@@ -1,6 +1,6 @@
 """Run the image tower: in int8 on the processor, or in float32 on a GPU."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -28,6 +28,7 @@ class Network:
     def __init__(self, weights: Weights) -> None:
         import onnxruntime
 
+        weights.check_folder(TENSORS)
         self.weights = weights
         self._loading = Lock()
         self._gpus = [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
@@ -57,19 +58,24 @@ class Network:
         return not np.allclose(means, 1, atol=0.01)
 
     def _graph(self, kind: str) -> Path:
-        path = store.verifier_cache() / f"{kind}-{_GRAPH_VERSION}.onnx"
-        if not path.is_file():
+        def build() -> bytes:
             from stdetect.verifier.graph import averaging_graph, image_graph
 
-            make_folder(path.parent)
-            built = (
-                averaging_graph()
-                if kind == "averaging"
-                else image_graph(self.weights.file(TENSORS), int8=kind == "int8")
-            )
-            with atomic_write(path) as file:
-                file.write(built)
-        return path
+            if kind == "averaging":
+                return averaging_graph()
+            return image_graph(self.weights.file(TENSORS), int8=kind == "int8")
+
+        return cached_graph(kind, build)
+
+
+def cached_graph(name: str, build: Callable[[], bytes]) -> Path:
+    path = store.verifier_cache() / f"{name}-{_GRAPH_VERSION}.onnx"
+    if not path.is_file():
+        make_folder(path.parent)
+        built = build()
+        with atomic_write(path) as file:
+            file.write(built)
+    return path
 
 
 def open_session(graph: Path | bytes, provider: str = "CPUExecutionProvider", *, unsigned: bool = False) -> Any:

@@ -1,10 +1,12 @@
 """Where an action's name points in SigLIP's space."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from stdetect import store
 from stdetect.verifier.graph import text_graph
 from stdetect.verifier.network import open_session
 from stdetect.verifier.weights import TENSORS, TOKENIZER, Weights
@@ -23,9 +25,23 @@ def embed_texts(texts: Sequence[str], weights: Weights) -> np.ndarray:
     return open_session(text_graph(weights.file(TENSORS))).run(None, {"input": tokens})[0]
 
 
-def action_direction(action: str, weights: Weights) -> np.ndarray:
-    """A unit vector from just any person towards one who does the action."""
-    words = action.replace("_", " ").replace("-", " ")
-    vectors = embed_texts([*(wording.format(words) for wording in _WORDINGS), *_NEUTRAL], weights)
-    direction = vectors[: len(_WORDINGS)].mean(axis=0) - vectors[len(_WORDINGS) :].mean(axis=0)
-    return direction / np.linalg.norm(direction)
+def mean_embeddings(phrases: Sequence[str], weights: Weights, *plain: str) -> np.ndarray:
+    """A row per phrase, the mean over its wordings, and then a row for each `plain` text."""
+    texts = [wording.format(re.sub("[_-]", " ", phrase)) for phrase in phrases for wording in _WORDINGS]
+    worded, rest = np.split(embed_texts([*texts, *plain], weights), [len(texts)])
+    return np.vstack([worded.reshape(len(phrases), len(_WORDINGS), -1).mean(axis=1), rest])
+
+
+def action_directions(actions: Sequence[str], weights: Weights) -> dict[str, np.ndarray]:
+    """For heads: unit vectors from just any person towards one who does each action."""
+    named, neutral = np.split(mean_embeddings(actions, weights, *_NEUTRAL), [len(actions)])
+    return _away_from(neutral.mean(axis=0), actions, named)
+
+
+def word_directions(phrases: Sequence[str], weights: Weights) -> dict[str, np.ndarray]:
+    """For bodies: unit vectors from the mean of many everyday actions towards each phrase."""
+    return _away_from(np.load(store.SHIPPED_EVERYDAY), phrases, mean_embeddings(phrases, weights))
+
+
+def _away_from(origin: np.ndarray, names: Sequence[str], vectors: np.ndarray) -> dict[str, np.ndarray]:
+    return {name: step / np.linalg.norm(step) for name, step in zip(names, vectors - origin, strict=True)}

@@ -1,10 +1,20 @@
 """Turn the frame numbers of labels into seconds."""
 
+from pathlib import Path
+
+import numpy as np
+
 from stdetect.errors import InputError
 from stdetect.formats.annotations import LabelledVideo
 from stdetect.video.reader import Video
 
 EventTimes = list[tuple[float, float, float]]
+
+
+def frame_times(path: Path) -> np.ndarray:
+    """When each frame of a video is shown."""
+    with Video(path) as video:
+        return video.frame_times()[:-1]
 
 
 def event_times(labelled: LabelledVideo) -> EventTimes:

@@ -137,7 +137,7 @@ async function stopForDrawing() {
 function setBox(corners) {
   const box = corners.map(Math.round);
   if (Math.min(box[2] - box[0], box[3] - box[1]) < 2) return;
-  Object.assign(editor.draft, editor.tool === "torso" ? { torso: box } : { box, box_kind: editor.tool });
+  Object.assign(editor.draft, editor.tool === "torso" ? { torso: box } : { box, boxes: [], box_kind: editor.tool });
   mark("keyframe");
 }
 

@@ -44,8 +44,9 @@ function freshContext(canvas) {
 // `scale` is the context's units to a pixel of the film. With `dashed`, a box is dashed away from its keyframe.
 function drawBox(context, item, time_s, scale, colour, { dashed = false, handles = false, named = false } = {}) {
   if (!item.box) return;
-  const [x0, y0, x1, y1] = item.box.map((value) => value * scale);
   const atKeyframe = Math.abs(time_s - item.keyframe_s) < 0.003;
+  const box = item.boxes?.length && !atKeyframe ? followed(item.boxes, time_s) : item.box;
+  const [x0, y0, x1, y1] = box.map((value) => value * scale);
   context.save();
   context.setLineDash(dashed && !atKeyframe ? [7, 5] : []);
   for (const [style, width] of [
@@ -65,4 +66,12 @@ function drawBox(context, item, time_s, scale, colour, { dashed = false, handles
     context.fillText(item.action, x0 + 6, top + 16);
   }
   context.restore();
+}
+
+// The box at that time, between rows of time and box.
+function followed(rows, time_s) {
+  const next = rows.findIndex((row) => row[0] > time_s);
+  const [before, after] = next < 0 ? [rows.at(-1), rows.at(-1)] : [rows[Math.max(next - 1, 0)], rows[next]];
+  const share = before === after ? 0 : (time_s - before[0]) / (after[0] - before[0]);
+  return before.map((value, index) => value + share * (after[index] - value)).slice(1);
 }

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from stdetect.detection.model import Model
+from stdetect.bodies.model import BodyModel
+from stdetect.bodies.primer import PersonPrimer
+from stdetect.bodies.tracks import effort_for, follow_person, track_people
+from stdetect.detection.model import AnyModel, Model
 from stdetect.detection.tracks import find_tracks, without_doubtful
-from stdetect.detection.tubes import Tube, follow
+from stdetect.detection.tubes import Tube, follow, own_frames
 from stdetect.detection.unprimed import find_motion
 from stdetect.detection.windows import LONGEST_EXTENT
 from stdetect.features.patches import Pyramid
@@ -17,6 +20,7 @@ from stdetect.parallel import ordered_map
 from stdetect.video.reader import RATE, Video
 from stdetect.video.shots import Bookmark, Stretch, resumed_stretches, stretches
 
+PEOPLE = "people"  # the tracker of all whole-body models
 _PART_S = 60
 _USUAL_CONTEXT = (RATE, 3 * RATE)
 
@@ -32,20 +36,23 @@ class Part:
     sound: bool  # no damage so far
 
 
-def tracker_of(model: Model, priming: bool) -> str:
+def tracker_of(model: AnyModel, priming: bool) -> str:
     """Models with the same tracker share their tubes."""
+    if isinstance(model, BodyModel):
+        return PEOPLE
     return f"{model.box_kind}-{model.primer.fingerprint}" if priming else f"unprimed-{model.fingerprint}"
 
 
-def context_for(models: Sequence[Model]) -> tuple[int, int]:
+def context_for(models: Sequence[AnyModel]) -> tuple[int, int]:
     """Frames that stretches need before and after their own. One of two, so that most actions share an index."""
-    usual = all(np.all(model.extents <= _USUAL_CONTEXT) for model in models)
+    usual = all(np.all(model.extents <= _USUAL_CONTEXT) for model in models if isinstance(model, Model))
     return _USUAL_CONTEXT if usual else LONGEST_EXTENT
 
 
 def decode_parts(
     path: Path,
-    models: Sequence[Model],
+    models: Sequence[AnyModel],
+    people: PersonPrimer | None,
     context: tuple[int, int],
     after: Part | None,
     *,
@@ -61,10 +68,14 @@ def decode_parts(
         times_s = [frame.time_s for frame in stretch.frames]
         tubes = {}
         for tracker, model in trackers.items():
+            if isinstance(model, BodyModel):
+                assert people
+                effort = effort_for(video.promised_s)
+                persons = [p for p in track_people(stretch.frames, people, effort) if own_frames(p.frames, stretch)]
+                tubes[tracker] = [follow_person(p, stretch, pictures, video.converter, effort) for p in persons]
+                continue
             tracks = find_tracks(pictures, model.primer) if priming else find_motion(pictures, times_s, model)
-            owned = [
-                t for t in without_doubtful(tracks) if t.first < stretch.own.stop and t.frames.stop > stretch.own.start
-            ]
+            owned = [track for track in without_doubtful(tracks) if own_frames(track.frames, stretch)]
             tubes[tracker] = [follow(track, stretch, pictures, video.converter, model.box_kind) for track in owned]
         return whole.bookmark(), times_s[stretch.own.start], tubes
 

@@ -1,0 +1,1 @@
+"""Show where in space and time a model looks."""
