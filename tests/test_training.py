@@ -73,9 +73,9 @@ def test_a_new_action_is_learnt_from_a_partly_labelled_film(network, labels, uns
     assert cuboid_ap(unseen_film, "sipping", verify=True) > 0.7
 
 
-def test_body_boxes_get_a_primer_of_their_own(labels, unseen_film):
+def test_body_boxes_can_have_a_primer_of_their_own(labels, unseen_film):
     labels.write_text(labels.read_text().replace("head_", "body_"))
-    result = stdetect.train("drinking", verify=False)
+    result = stdetect.train("drinking", own_primer=True, verify=False)
     assert (load_model(result.path).box_kind, result.shipped_events) == ("body", 0)
     assert cuboid_ap(unseen_film) == 1
 
