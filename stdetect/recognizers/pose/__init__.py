@@ -1,0 +1,1 @@
+"""Skeletons from ordinary video, by the BlazePose networks of MediaPipe."""
