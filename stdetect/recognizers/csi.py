@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import connected_components
-from skimage.morphology import skeletonize
 from sklearn.model_selection import StratifiedKFold
 
 from stdetect.recognizers.base import Arrays, Recognizer, setting
@@ -17,6 +17,7 @@ from stdetect.recognizers.svm import linear_svm, margins, stacked
 
 _SHORTEST_PERIOD, _LONGEST_PERIOD = 8, 100  # frames
 _STARTS = 8
+_MOST_STROKES = 3  # on a pixel, or the trunk would drown the limbs
 _CLOSE_CALL = 0.5  # of a margin
 _REACH = 0.65  # of the outermost ring, in heights
 
@@ -26,8 +27,8 @@ class CSI(Recognizer):
     """A linear SVM names the action. Among actions that it mistakes for each other, a second one has its say too."""
 
     takes = "silhouettes"
-    rings: int = setting(4, 1, 16)
-    sectors: int = setting(16, 4, 72)
+    rings: int = setting(6, 1, 16)
+    sectors: int = setting(24, 4, 72)
     cost: float = setting(1.0, 1e-3, 1e4)
     telling_share: float = setting(0.5, 0.01, 1)
     mirror: bool = setting(True)
@@ -35,9 +36,10 @@ class CSI(Recognizer):
     def describe(self, clip: ArrayLike) -> np.ndarray:
         """A histogram for each of several first frames."""
         patches = find_figure(clip, mirror=self.mirror).patches
-        strokes = np.array([skeletonize(patch) for patch in patches])
+        strokes = np.array([skeletonised(patch) for patch in patches])
         starts = spaced(max(len(patches) - 2 * _SHORTEST_PERIOD, 1), _STARTS)
         images = np.array([strokes[start : start + period(patches[start:])].sum(axis=0) for start in starts])
+        images = np.minimum(images, _MOST_STROKES)
         counts = images.reshape(len(starts), -1).astype(np.float32) @ _polar_bins(self.rings, self.sectors)
         return np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
@@ -71,6 +73,12 @@ class CSI(Recognizer):
         first, second = (margins(description.mean(axis=0), self.arrays_[stage]) for stage in ("first", "second"))
         rivals = self.arrays_["groups"] == self.arrays_["groups"][first.argmax()]
         return np.where(rivals, first + second, (first + second).min() - 1)
+
+
+def skeletonised(mask: np.ndarray) -> np.ndarray:
+    """The medial axis, as the ridges of the distance to the outline. Unlike thinning, it keeps a trace of the width."""
+    depths = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return mask & (depths >= cv2.dilate(depths, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) - 0.5)
 
 
 def period(patches: np.ndarray) -> int:

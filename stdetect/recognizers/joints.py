@@ -9,7 +9,7 @@ from stdetect.recognizers.clips import checked, spaced
 
 _MOST_JOINTS = 200
 _MOST_FRAMES = 120
-_POSE_WEIGHT, _STEP_WEIGHT = 0.5, 4  # against the way from the first frame
+_POSE_WEIGHT, _WAY_WEIGHT, _VELOCITY_WEIGHT, _ACCELERATION_WEIGHT = 0.4, 0.6, 2.8, 6.4
 _COMPRESSION = 0.7  # a power that lifts small motions
 
 
@@ -41,21 +41,23 @@ def normalised_joints(clip: ArrayLike, coordinates: int) -> np.ndarray:
     return filled[spaced(len(filled), _MOST_FRAMES)].astype(np.float32)
 
 
-def joint_features(joints: np.ndarray, window: int) -> np.ndarray:
-    """Frames x joints x features: a joint's place on the body, its way from the first frame, and the time.
+def joint_features(joints: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
+    """Frames x joints x features, and a weight per frame that grows with its motion.
 
-    A `window` of several frames adds its steps to the first and the last of those.
+    The features are a joint's place on the body, its way from the first frame, and the time. A `window` of several
+    frames adds its velocity and acceleration over those.
     """
     pose = joints - np.nanmean(joints, axis=1, keepdims=True)
     frames = np.arange(len(pose))
-    ends = (-(window // 2), (window - 1) // 2) if window > 1 else ()
-    steps = [_STEP_WEIGHT * (pose[np.clip(frames + end, 0, len(pose) - 1)] - pose) for end in ends]
-    moves = [
-        move / (np.linalg.norm(move, axis=2, keepdims=True) + 0.01) ** (1 - _COMPRESSION)
-        for move in (pose - pose[0], *steps)
-    ]
+    before, after = (pose[np.clip(frames + end, 0, frames[-1])] for end in (-(window // 2), (window - 1) // 2))
+    moves = [_WAY_WEIGHT * (pose - pose[0])]
+    if window > 1:
+        moves += [_VELOCITY_WEIGHT * (after - before), _ACCELERATION_WEIGHT * (after + before - 2 * pose)]
+    moves = [move / (np.linalg.norm(move, axis=2, keepdims=True) + 0.01) ** (1 - _COMPRESSION) for move in moves]
     times = np.broadcast_to(np.linspace(-1, 1, len(pose), dtype=np.float32)[:, None, None], (*pose.shape[:2], 1))
-    return np.concatenate([_POSE_WEIGHT * pose, *moves, times], axis=2)
+    speeds = np.sqrt(np.nansum((after - before) ** 2, axis=(1, 2)))
+    weights = np.sqrt(speeds / (speeds.mean() or 1) + 0.1)
+    return np.concatenate([_POSE_WEIGHT * pose, *moves, times], axis=2), weights / weights.sum()
 
 
 def varied(joints: np.ndarray, random: np.random.Generator) -> np.ndarray:

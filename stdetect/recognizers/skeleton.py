@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.extmath import randomized_svd
 
@@ -12,7 +13,8 @@ from stdetect.recognizers.base import Arrays, Recognizer, setting
 from stdetect.recognizers.joints import joint_features, normalised_joints, varied
 from stdetect.recognizers.svm import linear_svm, margins
 
-_WAVES = 128
+_JOINT_WAVES, _BODY_WAVES = 192, 1000
+_BODY_SHARE = 0.3  # of the kernel
 _LAYERS = (256, 128)
 _AXES = 220
 _VARIED_TAKES = 5
@@ -20,7 +22,7 @@ _VARIED_TAKES = 5
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class _SkeletonRecognizer(Recognizer):
-    """Each joint's features in each window pass through random sines and cosines, and are averaged over the clip.
+    """Each joint's features, and the whole body's, pass through random sines and cosines and are averaged over time.
 
     A product of two such averages is the mean Gaussian kernel between the windows of two clips (Rahimi and Recht).
     """
@@ -34,19 +36,32 @@ class _SkeletonRecognizer(Recognizer):
 
     def _encoding(self, descriptions: Sequence[np.ndarray]) -> tuple[Arrays, np.ndarray]:
         """The arrays that `_encoded` needs, and the training clips so encoded."""
-        features = joint_features(descriptions[0], self.window).shape[2]
-        waves = np.random.default_rng(0).standard_normal((features, _WAVES), np.float32)
-        rows = np.array([self._pooled(joints, waves) for joints in descriptions])
-        mean = np.ma.masked_invalid(rows).mean(axis=0).filled(0).astype(np.float32)
-        return {"waves": waves, "mean": mean}, np.nan_to_num(rows - mean)
+        _, joints, features = joint_features(descriptions[0], self.window)[0].shape
+        random = np.random.default_rng(0)
+        waves = {
+            "joint_waves": random.standard_normal((features, _JOINT_WAVES), np.float32),
+            "body_waves": random.standard_normal((joints * features, _BODY_WAVES), np.float32) / (0.8 * joints) ** 0.5,
+        }
+        rows = np.array([self._pooled(clip, waves) for clip in descriptions])
+        mean = np.nansum(rows, axis=0) / np.maximum(np.isfinite(rows).sum(axis=0, dtype=np.float32), 1)
+        return {**waves, "mean": mean}, np.nan_to_num(rows - mean)
 
     def _encoded(self, joints: np.ndarray, arrays: Arrays) -> np.ndarray:
         """A joint that the clip never shows counts as an average one."""
-        return np.nan_to_num(self._pooled(joints, arrays["waves"]) - arrays["mean"])
+        return np.nan_to_num(self._pooled(joints, arrays) - arrays["mean"])
 
-    def _pooled(self, joints: np.ndarray, waves: np.ndarray) -> np.ndarray:
-        phases = joint_features(joints, self.window) @ waves
-        return np.hstack([np.cos(phases).mean(axis=0), np.sin(phases).mean(axis=0)]).ravel()
+    def _pooled(self, joints: np.ndarray, waves: Arrays) -> np.ndarray:
+        features, weights = joint_features(joints, self.window)
+        by_joint = (features @ waves["joint_waves"]).reshape(len(features), -1)
+        by_body = np.nan_to_num(features).reshape(len(features), -1) @ waves["body_waves"]
+        shares = ((by_joint, 1 - _BODY_SHARE), (by_body, _BODY_SHARE))
+        return np.concatenate(
+            [
+                weights @ wave(phases) * (share / phases.shape[1]) ** 0.5
+                for phases, share in shares
+                for wave in (np.cos, np.sin)
+            ]
+        )
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -63,8 +78,9 @@ class SkeletonSVM(_SkeletonRecognizer):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class SkeletonDNN(_SkeletonRecognizer):
-    """A network of two hidden layers, trained with noise on the clips and on varied takes of them."""
+    """A few networks of two hidden layers vote, each trained with noise on the clips and on varied takes of them."""
 
+    networks: int = setting(4, 1, 64)
     epochs: int = setting(30, 1, 1000)
     seed: int = setting(0, 0, 2**32 - 1)
 
@@ -79,12 +95,16 @@ class SkeletonDNN(_SkeletonRecognizer):
             takes.append(np.array([self._encoded(varied(clip, random), arrays) for clip in descriptions]) @ projection)
         rows = np.concatenate(takes)
         spread = rows.std() + 1e-6
-        layers = self._trained_layers(rows / spread, np.tile(labels, len(takes)), random)
-        named = {f"layer{index}": layer for index, layer in enumerate(layers)}
+        networks = [
+            self._trained_layers(rows / spread, np.tile(labels, len(takes)), random) for _ in range(self.networks)
+        ]
+        named = {f"layer{index}": np.array(layers) for index, layers in enumerate(zip(*networks, strict=True))}
         return {**arrays, **named, "projection": projection / spread}
 
     def _trained_layers(self, rows: np.ndarray, labels: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
-        network = MLPClassifier(_LAYERS, "tanh", alpha=0.01, batch_size=min(64, len(rows)), random_state=self.seed)
+        network = MLPClassifier(
+            _LAYERS, "tanh", alpha=0.01, batch_size=min(64, len(rows)), random_state=random.integers(2**32)
+        )
         layers: list[np.ndarray] = []
         for epoch in range(self.epochs):
             noisy = rows + random.standard_normal(rows.shape, np.float32)
@@ -94,11 +114,15 @@ class SkeletonDNN(_SkeletonRecognizer):
             share = 1 / max(epoch + 1 - self.epochs // 2, 1)
             layers = [old + share * (new - old) for old, new in zip(layers or latest, latest, strict=True)]
         if len(self.classes_) == 2:  # for which scikit-learn has one output
-            layers[-1] = layers[-1] * np.array([-1, 1], np.float32)
+            layers[-1] = layers[-1] * np.array([0, 1], np.float32)
         return layers
 
     def _scores(self, description: np.ndarray) -> np.ndarray:
-        values = self._encoded(description, self.arrays_) @ self.arrays_["projection"]
-        for index in range(len(_LAYERS)):
-            values = np.tanh(margins(values, self.arrays_[f"layer{index}"]))
-        return margins(values, self.arrays_[f"layer{len(_LAYERS)}"])
+        inputs = self._encoded(description, self.arrays_) @ self.arrays_["projection"]
+        votes = []
+        for *hidden, last in zip(*(self.arrays_[f"layer{index}"] for index in range(len(_LAYERS) + 1)), strict=True):
+            values = inputs
+            for layer in hidden:
+                values = np.tanh(margins(values, layer))
+            votes.append(softmax(margins(values, last)))
+        return np.mean(votes, axis=0)
