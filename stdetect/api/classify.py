@@ -68,6 +68,8 @@ def classify(
     recognizer = _recognizer(method, settings, model)
     taught = _training_clips(train, leave_one_actor_out) if train else []
     asked = read_clip_list(test) if test else taught * leave_one_actor_out
+    if save and save.resolve() in {clip.source.path for clip in (*taught, *asked)}:
+        raise InputError(f"{save}: holds listed clips, which the model would replace")
     if plot and not any(clip.action for clip in asked):
         raise InputError(f"{test}: has no actions, so there is no confusion to plot")
     if len({clip.action for clip in asked}) > _MOST_ACTIONS:

@@ -12,7 +12,7 @@ from stdetect.errors import InputError
 from stdetect.formats.files import atomic_write
 from stdetect.formats.table import Row, read_table
 
-MOST_CLIPS = 20_000
+MOST_CLIPS = 10_000
 _KEYED = re.compile(r"(.+\.(?:npy|npz|mat)):(.+)", re.IGNORECASE)
 
 

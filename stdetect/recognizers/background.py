@@ -10,7 +10,6 @@ from stdetect.recognizers.clips import grey_frames, spaced
 
 _SAMPLED_FRAMES = 60
 _LEAST_CHANGE = 14  # grey levels
-_RESTLESS_SHARE = 0.2  # of an outline
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -46,7 +45,7 @@ def _cleaned(mask: np.ndarray) -> np.ndarray:
 
 
 def _without_standing_figure(median: np.ndarray, sample: np.ndarray, threshold: float) -> np.ndarray:
-    """Someone who waves on the spot is part of the median, but has the tones of what moves, and a restless outline."""
+    """Someone who waves on the spot is part of the median, and has to be painted out of it."""
     changed = np.array([_cleaned(_differs(frame, median, threshold)) for frame in sample])
     if not changed.any():
         return median
@@ -55,20 +54,26 @@ def _without_standing_figure(median: np.ndarray, sample: np.ndarray, threshold: 
     scene_tones = _tones(median[:, activity <= np.percentile(activity, 60)])
     is_figure_tone = np.maximum(_tones(sample[changed]), _tones(median)) > 3 * scene_tones
     uncovered = changed & ~is_figure_tone[sample]
-    regions, count = ndimage.label(_cleaned(is_figure_tone[median]))
-    outlines = regions * ~ndimage.binary_erosion(regions)
-    restless = ndimage.maximum_filter(uncovered.any(axis=0) & (regions > 0), 3)
-    lengths, restless_lengths = (
-        np.bincount(labels.ravel(), minlength=count + 1) for labels in (outlines, outlines * restless)
-    )
-    is_figure = (restless_lengths > _RESTLESS_SHARE * lengths) & (np.arange(count + 1) > 0)
-    figure = cv2.dilate(is_figure[regions].view(np.uint8), _SQUARE)
+    figure = cv2.dilate(_restless_regions(_cleaned(is_figure_tone[median]), changed, uncovered).view(np.uint8), _SQUARE)
     # What lies behind is known where it was ever uncovered, and guessed from the surroundings elsewhere.
     scene = cv2.inpaint(median, figure, 3, cv2.INPAINT_TELEA)
     glimpses = uncovered & figure.view(bool)
     seen = glimpses.any(axis=0)
     scene[seen] = np.nanmedian(np.where(glimpses[:, seen], sample[:, seen], np.nan), axis=0)
     return scene
+
+
+def _restless_regions(mask: np.ndarray, changed: np.ndarray, uncovered: np.ndarray) -> np.ndarray:
+    """Unlike furniture that someone passes, a body sways along much of its outline, or has a limb that keeps moving."""
+    regions, count = ndimage.label(mask)
+
+    def sizes(pixels: np.ndarray) -> np.ndarray:
+        return np.bincount(regions[pixels], minlength=count + 1)
+
+    outlines = mask & ~ndimage.binary_erosion(mask)
+    sways = sizes(outlines & ndimage.maximum_filter(uncovered.any(axis=0) & mask, 3)) > 0.2 * sizes(outlines)
+    touches = [sizes(mask & ndimage.maximum_filter(change, 5)) > 0 for change in changed if change.any()]
+    return (sways | (np.mean(touches, axis=0) > 0.8))[regions]
 
 
 def _tones(pixels: np.ndarray) -> np.ndarray:

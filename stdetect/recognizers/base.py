@@ -64,16 +64,13 @@ class Recognizer(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_described(self, descriptions: Iterable[np.ndarray]) -> np.ndarray:
-        return self.classes_of([self.scores_of(description) for description in descriptions])
+        best = [self.scores_of(description).argmax() for description in descriptions]
+        return self.classes_[best]
 
     def scores_of(self, description: np.ndarray) -> np.ndarray:
         check_is_fitted(self, "arrays_")
         check_layout(description, self.layout_)
         return self._scores(description)
-
-    def classes_of(self, scores: Iterable[np.ndarray]) -> np.ndarray:
-        best = [row.argmax() for row in scores]
-        return self.classes_[best]
 
     def check_settings(self) -> None:
         for declared in fields(self):

@@ -30,7 +30,7 @@ def pixel_features(clip: ArrayLike) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     sample = _measured(sample, farthest)
     _, rows, columns = np.nonzero(sample)
     if not len(rows):
-        raise ClipError("shows nobody: every depth is 0")
+        raise ClipError("shows nobody: all its depths are 0, or the same")
     spread, distance = max(float(rows.std()), 1), float(np.median(sample[sample > 0]))
     step = max(round(spread / _SPREAD), 1)
     centre = np.array([np.median(columns), rows.mean()])

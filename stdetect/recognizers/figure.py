@@ -27,7 +27,9 @@ def silhouettes(clip: ArrayLike) -> np.ndarray:
     if array.ndim != 4:
         array = checked_pictures(array)
         if array.dtype == bool or all(((frame == 0) | (frame == frame.max())).all() for frame in array):
-            return grey_frames(array > 0) > 127
+            masks = grey_frames(array > 0) > 127
+            is_negative = masks[:, [0, -1]].mean() > 0.9 and masks[:, :, [0, -1]].mean() > 0.9  # dark on light
+            return masks ^ is_negative
     return subtract_background(array)
 
 

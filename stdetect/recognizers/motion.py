@@ -30,8 +30,8 @@ class Motion:
 def find_motion(clip: ArrayLike, *, mirror: bool) -> list[Motion]:
     """With `mirror`, an actor who travels is turned to go right, and one who does not is given both ways round."""
     frames = grey_frames(clip)
-    changed = _changes(frames)
-    if not changed.any():
+    frames = frames[np.ptp(frames, axis=(1, 2)) > 0]  # a blank frame would look like motion everywhere
+    if len(frames) < 2 or not (changed := _changes(frames)).any():
         raise ClipError("shows no motion")
     columns, travel = _path(changed)
     top, bottom = _extent(changed, columns)

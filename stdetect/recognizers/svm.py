@@ -9,6 +9,8 @@ from sklearn.svm import LinearSVC
 
 from stdetect.recognizers.base import Arrays
 
+_MOST_SPANNING_ROWS = 1500  # finding their span takes cubic time
+
 
 def stacked(descriptions: Sequence[np.ndarray], labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """All clips' rows, each with its clip's label."""
@@ -25,7 +27,7 @@ def linear_svm(rows: np.ndarray, labels: np.ndarray, cost: float, *, standardise
     centred = (rows - mean) / scale
     length = float(np.sqrt(np.einsum("ij,ij->", centred, centred) / len(rows))) or 1
     centred /= length
-    if len(rows) < len(mean):
+    if len(rows) < min(len(mean), _MOST_SPANNING_ROWS):
         # The same answer, quicker: in the space that the rows span.
         values, vectors = np.linalg.eigh((centred @ centred.T).astype(np.float64))
         kept = values >= values[-1] * 1e-6
