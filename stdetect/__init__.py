@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from stdetect.api.classify import Classification, classify
     from stdetect.api.clips import ClipsResult, clips
     from stdetect.api.convert import ConvertResult, convert
     from stdetect.api.evaluate import Evaluation, evaluate
     from stdetect.api.explain import explain
     from stdetect.api.mine import MineResult, mine
+    from stdetect.api.pose import Poses, pose
     from stdetect.api.review import LabellingPage, annotate, review_hits
     from stdetect.api.scan import ScanResult, scan
     from stdetect.api.summary import Tally, summary
@@ -17,21 +19,37 @@ if TYPE_CHECKING:
     from stdetect.formats.hits import Hit
 
 __all__ = [
+    "Classification",
+    "ClipsResult",
+    "ConvertResult",
     "Evaluation",
     "Hit",
     "InputError",
+    "LabellingPage",
+    "MineResult",
+    "Poses",
     "ScanResult",
+    "Tally",
     "TrainResult",
+    "annotate",
+    "classify",
+    "clips",
+    "convert",
     "evaluate",
+    "explain",
+    "mine",
+    "pose",
+    "review_hits",
     "scan",
+    "summary",
     "train",
     "train_together",
 ]
-__all__ += ["LabellingPage", "Tally", "annotate", "review_hits", "summary"]
-__all__ += ["ClipsResult", "ConvertResult", "MineResult", "clips", "convert", "explain", "mine"]
 
 # Imported on first use, so that `stdetect --help` does not wait for numba.
 _HOMES = {
+    "api.classify": ("Classification", "classify"),
+    "api.pose": ("Poses", "pose"),
     "api.clips": ("ClipsResult", "clips"),
     "api.convert": ("ConvertResult", "convert"),
     "api.evaluate": ("Evaluation", "evaluate"),

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import typer
 
+from stdetect.cli.classify import classify
 from stdetect.cli.clips import clips
 from stdetect.cli.convert import convert
 from stdetect.cli.demo import demo
@@ -14,6 +15,7 @@ from stdetect.cli.evaluate import evaluate
 from stdetect.cli.explain import explain
 from stdetect.cli.index import index
 from stdetect.cli.mine import mine
+from stdetect.cli.pose import pose
 from stdetect.cli.review import annotate, review
 from stdetect.cli.scan import scan
 from stdetect.cli.summary import summary
@@ -28,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (scan, review, summary, annotate, mine, train, evaluate, explain, clips, convert, demo):
+for command in (scan, review, summary, annotate, mine, train, evaluate, explain, clips, convert, classify, pose, demo):
     app.command()(command)
 app.add_typer(index, name="index")
 

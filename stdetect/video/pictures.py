@@ -41,6 +41,10 @@ class Converter:
             pixels = cv2.addWeighted(pixels, 255 / 219, pixels, 0, -16 * 255 / 219)
         return np.ascontiguousarray(np.rot90(pixels, self._turns))
 
+    def rgb(self, frame: av.VideoFrame) -> np.ndarray:
+        pixels = self._reformatter.reformat(frame, *self._size, "rgb24", interpolation="AREA").to_ndarray()
+        return np.ascontiguousarray(np.rot90(pixels, self._turns))
+
     def chroma(self, frame: av.VideoFrame) -> np.ndarray:
         """Cr and Cb, coarsely."""
         width, height = (max(side // CHROMA_STEP, 1) for side in self._size)

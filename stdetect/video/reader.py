@@ -64,6 +64,7 @@ class Video:
         self._has_pts = self._container.format.name != "avi"
         self._damage: list[list[float]] = []
         self._file_end_s = 0.0
+        self._every_frame = False
 
     def __enter__(self) -> Self:
         return self
@@ -93,6 +94,12 @@ class Video:
             if (slot := _slot(time_s)) > last_slot:
                 last_slot = slot
                 yield Frame(self.converter.grey(picture), self.converter.chroma(picture), slot, time_s, end_s)
+
+    def pictures(self, *, colour: bool = False) -> Iterator[tuple[np.ndarray, float]]:
+        """Every frame, grey or RGB, and its time, in place of `frames()`."""
+        self._every_frame = True
+        for picture, time_s, _ in self._timed(0):
+            yield (self.converter.rgb if colour else self.converter.grey)(picture), time_s
 
     def frame_times(self) -> np.ndarray:
         """When each stored frame is shown, and last when the film ends: what frame numbers in labels mean.
@@ -145,7 +152,7 @@ class Video:
                 # One frame a slot is enough, so the rest are decoded only if other frames refer to them.
                 first_pts = packet.pts if first_pts is None else first_pts
                 slot = _slot((packet.pts - first_pts) * self._tick_s)
-                codec.skip_frame = "NONREF" if slot in filled else "DEFAULT"
+                codec.skip_frame = "NONREF" if slot in filled and not self._every_frame else "DEFAULT"
                 filled[slot] = None
                 if len(filled) > RATE:
                     del filled[next(iter(filled))]
