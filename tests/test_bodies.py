@@ -64,7 +64,7 @@ def labelled_film(folder, moves, seed):
 def films(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bodies")
     training = labelled_film(folder / "training", ["hop", "stride", "stand"] * 5, 0)
-    return training, labelled_film(folder / "unseen", ["stand", "stride", "hop", "hop", "stand", "stride"], 1)
+    return training, labelled_film(folder / "unseen", ["stand", "stride", "hop", "stand", "hop", "stride"], 1)
 
 
 @pytest.fixture
@@ -167,7 +167,7 @@ def test_a_hit_lasts_as_long_as_its_score_stays_high_on_one_person():
 
     found = grown([*spans([-9, -9, 2, 1, 3, 2, -9, -9, -9], 0), *spans([1, 1], 50)], "hop")
     likely = [(hit.score, hit.start_s, hit.end_s, hit.box[0]) for hit, *_ in found if hit.score > 0]
-    assert likely == [(3, 2, 3.499, 0), (2, 1, 1.999, 0), (1, 0, 1.499, 50)]
+    assert likely == [(3, 1, 3.499, 0), (1, 0, 1.499, 50)]
 
 
 def test_the_person_primer_gives_the_numbers_that_transformers_gave(network):
@@ -189,9 +189,10 @@ def test_words_find_the_clip_and_box_its_actor(network, shared, command):
     assert iou(np.array(hit.box), np.array(event.box)) > 0.5
 
 
-def test_words_find_the_drawn_people(network, unseen_film):
-    (hit,) = stdetect.scan(unseen_film, text="waving", top=1).hits
-    assert (hit.action, hit.box_kind) == ("waving", "body") and len(hit.boxes) > 1
+def test_words_give_hits_with_boxes_and_extents(network, bright_is_a_person, films):
+    (hit,) = stdetect.scan(films[1] / "film.mp4", text="jumping up", top=1).hits
+    assert (hit.action, hit.box_kind) == ("jumping up", "body") and hit.end_s - hit.start_s > 0.5
+    assert (hit.box[2] - hit.box[0], hit.box[3] - hit.box[1]) == pytest.approx((36, 84), abs=3)
 
 
 @pytest.mark.parametrize(

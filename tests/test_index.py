@@ -151,7 +151,10 @@ def test_the_least_recently_used_film_makes_room(scan, unseen_film, monkeypatch)
     size = sum(entry.size for entry in Index().entries())
     monkeypatch.setenv("STDETECT_INDEX_GB", str(1.2 * size / 1e9))
     assert scan(["a.mp4", "c.mp4"]).warnings == []
-    assert [Path(entry.video).name for entry in Index().entries() if entry.video] == ["a.mp4", "c.mp4"]
+    films = [entry for entry in Index().entries() if entry.video]
+    kept_whole = [(Path(film.video).name, any(film.location.glob("part-*"))) for film in films]
+    assert kept_whole == [("b.mp4", False), ("a.mp4", True), ("c.mp4", True)]
+    assert any(films[0].location.glob("hits-*"))
 
 
 def test_a_film_too_large_for_the_index_keeps_its_hits(scan, long_film, fresh, decoded, monkeypatch):

@@ -1,5 +1,6 @@
-"""train, scan and evaluate, as `stdetect` exports them."""
+"""The functions that `stdetect` exports, a module each."""
 
+import os
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -11,7 +12,7 @@ Paths = AnyPath | Iterable[AnyPath]
 def as_paths(paths: Paths) -> list[Path]:
     """One path or several, each once."""
     listed = [paths] if isinstance(paths, str | PathLike) else paths
-    return list({Path(path).resolve(): Path(path) for path in listed}.values())
+    return list({os.path.realpath(path): Path(path) for path in listed}.values())
 
 
 def optional_path(path: AnyPath | None) -> Path | None:

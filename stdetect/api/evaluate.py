@@ -137,6 +137,8 @@ def _scan(
 
     chosen = choose_models(actions, files)
     result = scan([video.path for video in labelled], models=chosen, **how)
+    if result.failures:  # its events would count as misses
+        raise InputError(result.failures[0])
     warnings += result.warnings
     prints = [fingerprint(video.path) for video in labelled]
     for path, model in chosen.items():

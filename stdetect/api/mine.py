@@ -7,12 +7,12 @@ from pathlib import Path
 
 from stdetect.api import AnyPath, optional_path
 from stdetect.errors import InputError
-from stdetect.exchange.finding import film_called
 from stdetect.formats.annotations import action_names
 from stdetect.formats.files import check_writable
 from stdetect.formats.hits import SUFFIXES, Hit, write_hits
 from stdetect.screenplay import subtitles as subtitle_files
 from stdetect.screenplay.evidence import Evidence, subtitles_of
+from stdetect.video.finding import film_called
 
 
 @dataclass(frozen=True)

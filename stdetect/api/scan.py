@@ -1,28 +1,25 @@
 """Scan videos for actions."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from stdetect import store
 from stdetect.api import AnyPath, Paths, as_paths, optional_path
-from stdetect.bodies.model import BodyModel
-from stdetect.bodies.primer import PersonPrimer
 from stdetect.bodies.words import models_of_words
 from stdetect.detection.model import AnyModel, load_model
 from stdetect.errors import InputError
 from stdetect.formats.annotations import action_names
 from stdetect.formats.files import check_writable
-from stdetect.formats.hits import LIKELY, SUFFIXES, FrameTimes, Hit, write_hits
-from stdetect.index.folder import Index
-from stdetect.parallel import single_threaded_libraries
-from stdetect.progress import progress_bar
-from stdetect.scanning.film import Scanner
+from stdetect.formats.hits import SUFFIXES, FrameTimes, Hit, write_hits
+from stdetect.library.runner import Here, Runner, length_of
+from stdetect.progress import FilmsProgress
+from stdetect.scanning.film import Scanner, Settings
+from stdetect.scanning.ranking import Ranking
 from stdetect.screenplay.evidence import evidence_for_scan
-from stdetect.verifier.network import Network
 from stdetect.verifier.weights import Weights
-from stdetect.video.reader import Video
+from stdetect.video.finding import films_in
 from stdetect.video.timing import frame_times
 
 
@@ -33,6 +30,8 @@ class ScanResult:
     duration_s: float  # of all the video that was read
     warnings: list[str]  # such as the parts of a damaged film that were skipped
     likely_events: dict[str, int]  # by action, whatever `top` and `min_score` left out
+    films: list[Path]  # that were scanned
+    failures: list[str]  # a line for each film of several that could not be
 
 
 def scan(
@@ -51,9 +50,10 @@ def scan(
     verify: bool = True,
     weights: AnyPath | None = None,
     cache: bool = True,
+    scheduler: str | None = None,
     progress: bool = False,
 ) -> ScanResult:
-    """Find actions in one video or several.
+    """Find actions in one video or several, or in all the films of a folder.
 
     `actions` names actions that have a model, `models` names model files, and `text` is words to search by, with no
     training; with none of these, every known action is looked for. `top` keeps that many hits per action over all
@@ -63,9 +63,10 @@ def scan(
 
     Without `priming` every place is searched, not only around heads, which is much slower. Without `verify` the
     verifier is left out. `weights` is a folder with the networks' weights, which are otherwise downloaded once.
-    Without `cache` no index is used or kept.
+    Without `cache` no index is used or kept. `scheduler` is the address of a Dask cluster to do the work.
 
-    Raises InputError for a missing or unreadable video, model or weights, before any scanning.
+    Raises InputError for a missing file, a bad model, missing weights, or if the one film given cannot be read.
+    In a folder or among several, a bad film is listed in `failures` and the rest go on.
     """
     if top is not None and top < 1:
         raise InputError(f"top must be at least 1, not {top}")
@@ -79,11 +80,12 @@ def scan(
     if phrases and not verify:
         raise InputError("a search by words is the verifier's work, so --text cannot go with --no-verify")
     chosen = choose_models(names, files) if names or files or not phrases else {}
-    paths = as_paths(videos)
-    lengths = []
-    for path in paths:
-        with Video(path) as video:
-            lengths.append(video.promised_s)
+    given = as_paths(videos)
+    failures: list[InputError] = []
+    paths = _films(given, failures)
+    is_single = paths == given[:1] == given
+    if is_single and not scheduler:
+        length_of(paths[0])  # a bad film is refused before any download
     sources = Weights(optional_path(weights), progress=progress)
     used = {model.action: path for path, model in chosen.items()}
     searched = [*chosen.values(), *models_of_words(phrases, used, sources)]
@@ -94,43 +96,33 @@ def scan(
     warnings = [
         f"{path}: was trained without the verifier, so its hits are unverified; retrain it" for path in headless
     ]
-    network = Network(sources) if verify and len(headless) < len(searched) else None
-    people = PersonPrimer(sources) if any(isinstance(model, BodyModel) for model in searched) else None
-    index = Index() if cache else None
-    scanner = Scanner(searched, people, network, index, priming)
+    ranking, scanned, read_s = Ranking(wanted, top, min_score), [], 0.0
+    with closing(_runner(Settings(searched, sources, verify, priming, cache), scheduler, is_single)) as runner:
+        with closing(FilmsProgress(paths, runner.lengths(paths), progress)) as bar:
+            for outcome, path in zip(runner.scan(paths, bar.reach), paths, strict=True):
+                bar.finish(path)
+                if isinstance(outcome, InputError):
+                    if is_single:
+                        raise outcome
+                    failures.append(outcome)
+                    continue
+                found = [hit for answer in outcome for hit in answer.hits]
+                ranking.add(str(path), list(map(evidence.weigh, found)) if evidence else found)
+                warnings += [f"{path}: {problem}" for problem in outcome[0].problems]
+                scanned.append(path)
+                read_s += outcome[0].duration_s
+        warnings += runner.problems + (evidence.warnings if evidence else [])
+    if not scanned:  # and an earlier file of hits is not replaced with an empty one
+        raise InputError(f"{failures[0]}" + f"; no other of the {len(paths)} films could be scanned" * (len(paths) > 1))
 
-    found: list[tuple[Hit, str]] = []
-    done_s = 0.0
-    total_s = sum(filter(None, lengths)) if all(lengths) else None
-    with single_threaded_libraries(), progress_bar("Scanning", total_s, "s of film", progress) as bar:
-
-        def advance(time_s: float) -> None:
-            bar.update(min(done_s + time_s, total_s or float("inf")) - bar.n)
-
-        for path in paths:
-            answers = scanner.scan(path, advance)
-            found += [(hit, str(path)) for answer in answers for hit in answer.hits]
-            warnings += [f"{path}: {problem}" for problem in answers[0].problems]
-            done_s += answers[0].duration_s
-        advance(total_s or done_s)
-    if index:
-        index.finish()
-        warnings += index.problems
-
-    if evidence:
-        found = [(evidence.weigh(hit), video) for hit, video in found]
-        warnings += evidence.warnings
-
-    hits = _named(found)
-    likely = {name: len({hit.event for hit in hits if hit.action == name and hit.score >= LIKELY}) for name in wanted}
-    hits = _best([hit for hit in hits if hit.score >= min_score], top)
+    hits = ranking.hits()
     if output is not None:
         write_hits(hits, Path(output), _frame_times(hits) if Path(output).suffix.lower() == ".json" else None)
     if report is not None:
         from stdetect.review.report import write_scan_report
 
-        write_scan_report(Path(report), hits, paths, wanted, progress=progress)
-    return ScanResult(hits, used, done_s, warnings, likely)
+        write_scan_report(Path(report), hits, scanned, wanted, progress=progress)
+    return ScanResult(hits, used, read_s, warnings, ranking.likely_events, scanned, list(map(str, failures)))
 
 
 def choose_models(actions: str | Iterable[str], files: Paths) -> dict[Path, AnyModel]:
@@ -152,22 +144,27 @@ def _frame_times(hits: list[Hit]) -> FrameTimes:
     return {video: frame_times(Path(video)) for video in {hit.video for hit in hits}}
 
 
-def _named(found: list[tuple[Hit, str]]) -> list[Hit]:
-    """Best first, with their videos' names, and each action's events numbered in that order over all the videos."""
-    numbers: defaultdict[str, dict[tuple[str, str], int]] = defaultdict(dict)
-    hits = []
-    for hit in sorted((replace(hit, video=video) for hit, video in found), key=Hit.rank):
-        number = numbers[hit.action].setdefault((hit.video, hit.event), len(numbers[hit.action]) + 1)
-        hits.append(replace(hit, event=f"{hit.action}-{number}"))
-    return hits
+def _films(given: Sequence[Path], failures: list[InputError]) -> list[Path]:
+    films = []
+    for path in given:
+        if not path.exists():
+            raise InputError(f"{path}: no such file")
+        if not (its := films_in(path, failures.append) if path.is_dir() else [path]):
+            raise failures[-1] if failures else InputError(f"{path}: the folder holds no file with a video's suffix")
+        films += its
+    if not films:
+        raise InputError("name a film or a folder to scan")
+    return as_paths(films)
 
 
-def _best(ranked: list[Hit], top: int | None) -> list[Hit]:
-    """At most `top` of each action."""
-    seen: Counter[str] = Counter()
-    kept = []
-    for hit in ranked:
-        seen[hit.action] += 1
-        if top is None or seen[hit.action] <= top:
-            kept.append(hit)
-    return kept
+def _runner(settings: Settings, scheduler: str | None, is_single: bool) -> Runner:
+    if scheduler:
+        from stdetect.library.cluster import Cluster
+
+        return Cluster(scheduler, settings)
+    scanner = Scanner(settings)  # also for a library, so that the weights are fetched here, once
+    if is_single:
+        return Here(scanner)
+    from stdetect.library.apart import Apart
+
+    return Apart(settings)

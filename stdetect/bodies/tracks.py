@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from stdetect.bodies.primer import People, PersonPrimer
-from stdetect.boxes import area, interpolated, iou
+from stdetect.boxes import area, from_poses, interpolated, iou
 from stdetect.detection.tracks import linked, looked_at
 from stdetect.detection.tubes import Tube, own_frames, placed_tube
 from stdetect.features.hof import hof
@@ -54,8 +54,8 @@ class Person:
     @property
     def poses(self) -> np.ndarray:
         """Centre and side of a steady square around the box."""
-        centres, sides = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2, (self.boxes[:, 2:] - self.boxes[:, :2]).max(1)
-        return np.column_stack([_smoothed(centres, 1.5), _smoothed(sides, 4)])
+        squares = _squares(self.boxes)
+        return np.column_stack([_smoothed(squares[:, :2], 1.5), _smoothed(squares[:, 2], 4)])
 
 
 def track_people(frames: Sequence[Frame], primer: PersonPrimer, effort: Effort) -> list[Person]:
@@ -76,7 +76,13 @@ def track_people(frames: Sequence[Frame], primer: PersonPrimer, effort: Effort) 
         return Person(int(span[0]), _smoothed(path, 1), _smoothed(sure, RATE))
 
     evidence = (probabilities - _WEAKEST) * (0.5 + 0.5 * np.sqrt(sizes))
-    return linked(seen, look, boxes, evidence, person, lambda track: track.boxes, iou)
+    reach = from_poses(_squares(boxes), 1)  # someone who runs is clear of their own narrow box by the next look
+    return linked(seen, look, boxes, evidence, person, lambda track: track.boxes, iou, reach)
+
+
+def _squares(boxes: np.ndarray) -> np.ndarray:
+    """Centre and side."""
+    return np.column_stack([(boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]).max(axis=1)])
 
 
 def _sightings(frames: Sequence[Frame], primer: PersonPrimer) -> Iterator[People]:

@@ -1,5 +1,6 @@
 """The command line: a thin layer over the Python functions. Commands import them late, to keep --help quick."""
 
+import io
 import os
 import signal
 import sys
@@ -45,6 +46,8 @@ def _interrupt(*_: object) -> NoReturn:
 
 def main() -> None:
     signal.signal(signal.SIGINT, _interrupt)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a film's name may lie outside the console's character set
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="stdetect")
     except InputError as error:

@@ -1,17 +1,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import stdetect
 from stdetect.cli import display, options
 from stdetect.cli.mine import Script, Subtitles
 
 _FEWEST_ROWS, _MOST_ROWS = 3, 20
+_SOME_FAILED = 3
 
 
 def scan(
-    videos: Annotated[list[Path], Argument(metavar="VIDEO", help="The films to scan.")],
+    videos: Annotated[list[Path], Argument(metavar="VIDEO", help="Films to scan, or folders of them.")],
     action: options.Actions = None,
     model: options.Models = None,
     text: Annotated[
@@ -30,6 +31,9 @@ def scan(
     no_verify: options.NoVerify = False,
     weights: options.Weights = None,
     no_cache: options.NoCache = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Scan on this Dask cluster, whose workers can read the films.")
+    ] = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Find actions in films, best hits first."""
@@ -50,6 +54,7 @@ def scan(
         verify=not no_verify,
         weights=weights,
         cache=not no_cache,
+        scheduler=scheduler,
         progress=not quiet,
     )
     display.show_models(result.models)
@@ -57,7 +62,7 @@ def scan(
         hits = [hit for hit in result.hits if hit.action == name]
         possible = sum(hit.score >= POSSIBLE for hit in hits)
         shown = hits if top else hits[: min(max(possible, _FEWEST_ROWS), _MOST_ROWS)]
-        display.show_hits(name, shown, result.likely_events[name], name_videos=len(videos) > 1)
+        display.show_hits(name, shown, result.likely_events[name], name_videos=result.films != videos[:1])
         if possible > len(shown):
             print(f"and {possible - len(shown)} more, likely or possible; --top {possible} shows them")
     display.note("\nA score is the estimated probability that the hit is right. Hits of one event count once.")
@@ -66,3 +71,8 @@ def scan(
     if report:
         display.note(f"Wrote {report}")
     display.show_warnings(result.warnings)
+    for failure in result.failures:
+        display.note(f"failed: {display.printable(failure)}")
+    if result.failures:
+        display.note(f"{display.counted(len(result.films), 'film')} scanned, {len(result.failures)} failed")
+        raise Exit(_SOME_FAILED)

@@ -73,12 +73,16 @@ def linked(
     make: Callable[[np.ndarray], Followed],
     boxes_of: Callable[[Followed], np.ndarray],
     overlap: Callable[[np.ndarray, np.ndarray], np.ndarray] = containment,
+    reach: np.ndarray | None = None,
 ) -> list[Followed]:
-    """Make a track of each chain of sightings, best first. Sighting i is in frame `frames[look[i]]`."""
-    tracks = []
+    """Make a track of each chain of sightings, best first. Sighting i is in frame `frames[look[i]]`.
+
+    Sightings in consecutive looks may also be linked by the overlap of their `reach`, which are larger boxes.
+    """
+    tracks, reach = [], boxes if reach is None else reach
     crowd = np.zeros(len(frames), int)
     free = np.arange(len(look))
-    while len(chain := _best_chain(look[free], boxes[free], evidence[free])):
+    while len(chain := _best_chain(look[free], boxes[free], reach[free], evidence[free])):
         chain = free[chain]
         tracks.append(track := make(chain))
         covered = np.isin(frames, track.frames)
@@ -96,11 +100,12 @@ def without_doubtful(tracks: list[Track]) -> list[Track]:
     return [track for track, confidence in zip(tracks, best, strict=True) if confidence >= least]
 
 
-def _best_chain(look: np.ndarray, boxes: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+def _best_chain(look: np.ndarray, boxes: np.ndarray, reach: np.ndarray, evidence: np.ndarray) -> np.ndarray:
     """The run of overlapping sightings with the most evidence, by dynamic programming; empty if none has any."""
     gaps = look[:, None] - look
     overlaps = iou(boxes[:, None], boxes)
     linkable = (gaps > 0) & (gaps <= _LONGEST_GAP) & (overlaps > 0.2)
+    linkable |= (gaps == 1) & (iou(reach[:, None], reach) > 0.2)
     costs = np.where(linkable, 0.3 * (1 - overlaps) + 0.03 * (gaps - 1), np.inf)
     totals, previous = evidence.copy(), np.full(len(evidence), -1)
     for current in np.unique(look):

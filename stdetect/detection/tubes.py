@@ -83,7 +83,7 @@ def placed_tube(
 
 def to_ms(seconds: float) -> float:
     """Rounded up, so that the time still names the same frame."""
-    return float(np.ceil(seconds * 1000 - 1e-6)) / 1000
+    return int(np.ceil(seconds * 1000 - 1e-6)) / 1000
 
 
 def _keyframes(frame_count: int) -> np.ndarray:

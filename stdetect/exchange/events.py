@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from stdetect.exchange.finding import relative_path
 from stdetect.exchange.job import Job
 from stdetect.exchange.labels import Label, is_difficult
 from stdetect.formats.annotations import BOX_KINDS, read_annotations
 from stdetect.formats.hits import Hit
 from stdetect.formats.table import csv_text, path_cell
+from stdetect.video.finding import relative_path
 from stdetect.video.timing import event_times
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from stdetect.errors import InputError
-from stdetect.exchange.finding import find_film
 from stdetect.formats.hits import Hit
 from stdetect.video.clip_film import Film
+from stdetect.video.finding import find_film
 
 
 @dataclass

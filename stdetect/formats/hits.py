@@ -43,9 +43,9 @@ class Hit:
     def boxes_at(self, times_s: np.ndarray) -> np.ndarray:
         return interpolated(self.boxes if len(self.boxes) else np.array([[0, *(self.box or [0] * 4)]]), times_s)
 
-    def rank(self) -> tuple[float, str, float]:
+    def rank(self) -> tuple[float, str, float, str]:
         """A sort key: best first, and ties always in one order."""
-        return -self.score, _file_name(self.video), self.keyframe_s
+        return -self.score, _file_name(self.video), self.keyframe_s, self.video
 
 
 @lru_cache(maxsize=4096)

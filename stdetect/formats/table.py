@@ -14,6 +14,7 @@ from pathlib import Path
 from stdetect.errors import InputError
 
 _MOST_BYTES = 200 * 2**20
+_MOST_LINES = 2_000_000
 _HEADER_WITHIN = 30  # lines
 _FLAGS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "x"), True),
@@ -74,11 +75,14 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path}: is over {_MOST_BYTES >> 20} MB, the limit for a table")
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not UTF-8 text; save it as CSV UTF-8") from error
+    if text.count("\n") > _MOST_LINES:
+        raise InputError(f"{path}: has over {_MOST_LINES:,} lines, the limit for a table")
+    return text
 
 
 def read_table(path: Path, required: Sequence[str]) -> Iterator[Row]:

@@ -17,7 +17,7 @@ from stdetect.formats.archive import digest, read_archive, write_archive
 from stdetect.formats.files import atomic_write
 from stdetect.formats.hits import NO_BOXES, Hit
 from stdetect.index.folder import ABOUT, Index
-from stdetect.index.identity import code_digest, content_digest, file_state
+from stdetect.index.identity import bytes_digest, code_digest, content_digest, file_state
 from stdetect.index.parts import Arrays, part_contents, read_part, split
 from stdetect.scanning.parts import Part
 
@@ -36,12 +36,14 @@ class Answer:
 class FilmIndex:
     """Without an `index` it holds nothing and keeps nothing."""
 
-    def __init__(self, index: Index | None, video: Path, context: tuple[int, int]) -> None:
+    def __init__(
+        self, index: Index | None, video: Path, context: tuple[int, int], read: Callable[[Path], str] = bytes_digest
+    ) -> None:
         self._index, self._video = index, video
         self._keeps_parts = index is not None
         if index:
             self._state = file_state(video)
-            self._folder = index.folder / f"{content_digest(video, index)}-{digest(code_digest(), context)}"
+            self._folder = index.folder / f"{content_digest(video, index, read)}-{digest(code_digest(), context)}"
             with suppress(OSError):
                 os.utime(self._folder)
 

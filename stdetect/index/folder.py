@@ -55,9 +55,7 @@ class Index:
         entries = []
         for path in (path for path in self.folder.glob("*") if _OURS.fullmatch(path.name)):
             with suppress(OSError):  # another scan may be removing it
-                status = path.stat()
-                size = sum(file.stat().st_size for file in os.scandir(path)) if path.is_dir() else status.st_size
-                entries.append(Entry(path, size, status.st_mtime))
+                entries.append(Entry(path, _size(path), path.stat().st_mtime))
         return sorted(entries, key=lambda entry: entry.used)
 
     def write(self, path: Path, write: Callable[[Path], object]) -> bool:
@@ -79,19 +77,23 @@ class Index:
         return True
 
     def trim(self, sparing: Path | None = None) -> int:
-        """Remove the least recently used films until the rest fit, and give the size that is left."""
-        entries = self.entries()
-        self._size = sum(entry.size for entry in entries)
-        for entry in entries:
-            if self._size > self.limit and entry.location != sparing:
-                _remove(entry.location)
-                self._size -= entry.size
+        """Thin out the least recently used films until the rest fit, and give the size that is left.
+
+        Hits go last: they are small, and are what lets a library's scan skip the films that are done.
+        """
+        self._size = sum(entry.size for entry in self.entries())
+        for shrink in (_keep_hits, _remove):
+            for entry in self.entries() if self._size > self.limit else ():
+                if self._size > self.limit and entry.location != sparing:
+                    shrink(entry.location)
+                    self._size -= entry.size - _size(entry.location)
         return self._size
 
-    def finish(self) -> None:
-        """Measure again after writing, as other scans may have written too."""
+    def finish(self) -> list[str]:
+        """Measure again after writing, as other scans may have written too, and give the problems."""
         if self._size is not None:
             self.trim()
+        return self.problems
 
     def remove(self, entries: list[Entry]) -> None:
         for entry in entries:
@@ -109,6 +111,20 @@ def _limit() -> float:
         if 0 <= (gigabytes := float(text)) < math.inf:
             return gigabytes * 1e9
     raise InputError(f"STDETECT_INDEX_GB: {text!r} is not a number of gigabytes, such as 2.5")
+
+
+def _size(path: Path) -> int:
+    with suppress(OSError):  # it is gone
+        return sum(file.stat().st_size for file in os.scandir(path)) if path.is_dir() else path.stat().st_size
+    return 0
+
+
+def _keep_hits(folder: Path) -> None:
+    with suppress(OSError):
+        status = folder.stat()
+        for path in (*folder.glob("part-*"), *folder.glob("looks-*"), *folder.glob(".*.part")):
+            path.unlink()
+        os.utime(folder, ns=(status.st_atime_ns, status.st_mtime_ns))  # this was no use of it
 
 
 def _remove(path: Path) -> None:

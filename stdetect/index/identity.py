@@ -3,6 +3,7 @@
 import hashlib
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -25,7 +26,12 @@ def file_state(path: Path) -> str:
     return digest(str(path.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, ends)
 
 
-def content_digest(path: Path, index: Index) -> str:
+def bytes_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
+def content_digest(path: Path, index: Index, read: Callable[[Path], str] = bytes_digest) -> str:
     """Of every byte. That takes seconds for a long film, so it is remembered for as long as the file is untouched."""
     memo = index.folder / f"{file_state(path)}.seen"
     with suppress(OSError, ValueError):
@@ -37,8 +43,7 @@ def content_digest(path: Path, index: Index) -> str:
     status = path.stat()
     tick_s = 0.05 if status.st_mtime_ns % 10**9 else 2
     settled = all(abs(time.time() - changed) > tick_s for changed in (status.st_mtime, status.st_ctime))
-    with path.open("rb") as file:
-        content = hashlib.file_digest(file, "sha256").hexdigest()[:24]
+    content = read(path)
 
     def remember(path: Path) -> None:
         with atomic_write(path) as file:

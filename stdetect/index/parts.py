@@ -46,7 +46,7 @@ def read_part(header: dict[str, Any], arrays: Arrays) -> Part:
             times_s, boxes, confidence, shapes, flow = (column[index] for column in (*per_frame, *cells))
             seen = [crop.tobytes() for crop in split(crops[index], crop_lengths[index])], np.array(crop_frames[index])
             tubes.append(Tube(shot, range(*own), tuple(size), times_s, boxes, confidence, shapes, flow, *seen))
-    plain = {name: header[name] for name in ("number", "start_s", "end_s", "problems", "sound")}
+    plain = {name: header[name] for name in ("number", "start_s", "end_s", "problems", "sound", "next_reel")}
     return Part(tubes={header["tracker"]: tubes}, next=header["next"] and Bookmark(*header["next"]), **plain)
 
 

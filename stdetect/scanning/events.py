@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stdetect.detection.merging import Candidate, same_place
-from stdetect.formats.hits import Hit
+from stdetect.formats.hits import LIKELY, Hit
 
 _WIDEST_GAP_S = 0.35  # between two hits that meet at a cut
 _WEAKEST = 0.05  # weaker hits are everywhere, and would chain separate events together
@@ -37,7 +37,9 @@ def link_events(candidates: Sequence[Candidate]) -> list[Hit]:
         for other in better:
             # One person each side, so that two who drink through a cut stay two events.
             ends = {(leaders[index], candidates[other].shot), (leaders[other], shot)}
-            if not ends & linked and _meet_at_cut(candidates[index], candidates[other]):
+            # Nor does a doubtful hit, once it is part of one event, make a bridge to another.
+            is_bridge = candidates[leaders[index]].hit.score < LIKELY and root(index) != leaders[index]
+            if not ends & linked and not is_bridge and _meet_at_cut(candidates[index], candidates[other]):
                 linked |= ends
                 first, second = sorted((root(index), root(other)))
                 parents[second] = first

@@ -1,94 +1,129 @@
 """Scan one film for several actions in one pass, doing only what its index does not hold."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from stdetect.bodies.model import BodyModel
 from stdetect.bodies.primer import PersonPrimer
-from stdetect.bodies.search import Span, grown
-from stdetect.detection.merging import Candidate, merge_candidates
 from stdetect.detection.model import AnyModel, Model
 from stdetect.formats.archive import digest
 from stdetect.index.film import Answer, FilmIndex
 from stdetect.index.folder import Index
+from stdetect.index.identity import bytes_digest
 from stdetect.parallel import ordered_map
-from stdetect.scanning.events import link_events
-from stdetect.scanning.fusion import probability
+from stdetect.scanning.findings import Findings, hits_of
 from stdetect.scanning.judging import body_spans, boosted_candidates
-from stdetect.scanning.parts import Part, context_for, decode_parts, tracker_of
+from stdetect.scanning.parts import Part, context_for, decode_parts, parts_of, reel_stretches, tracker_of
 from stdetect.verifier.network import Network
+from stdetect.verifier.weights import Weights
+from stdetect.video.reader import Video
+from stdetect.video.shots import Bookmark
+
+OnProgress = Callable[[float], object]  # told the seconds of film that are done
 
 
 @dataclass(frozen=True)
-class Scanner:
-    models: Sequence[AnyModel]
-    people: PersonPrimer | None  # needed for whole-body models
-    network: Network | None  # None for the engine alone
-    index: Index | None
-    priming: bool
+class Settings:
+    """All that another process needs to scan as this one does."""
 
-    def scan(self, path: Path, on_progress: Callable[[float], object]) -> list[Answer]:
-        """An answer for each model."""
-        context = context_for(self.models)
-        film = FilmIndex(self.index, path, context)
-        answers = {model.action: film.load_answer(self._question(model)) for model in self.models}
+    models: Sequence[AnyModel]
+    weights: Weights
+    verify: bool
+    priming: bool
+    cache: bool
+
+    def question(self, model: AnyModel) -> str:
+        return digest(model.fingerprint, self.priming, self.verify and model.head is not None)
+
+    def answers(self, film: FilmIndex, find: Callable[[Sequence[AnyModel]], Iterable[Findings]]) -> list[Answer]:
+        """One for each model: from the index, or else from what `find` gives for the models that it lacks."""
+        answers = {model.action: film.load_answer(self.question(model)) for model in self.models}
         if wanted := [model for model in self.models if answers[model.action] is None]:
-            found: dict[str, list[Candidate]] = {model.action: [] for model in wanted}
-            spans: dict[str, list[Span]] = {model.action: [] for model in wanted}
-            parts = self._parts(path, film, wanted, context, on_progress)
-            for part, candidates, scored, looks in ordered_map(lambda part: self._judge(part, film, wanted), parts):
-                film.save_looks(part, looks)
-                for candidate in candidates:
-                    found[candidate.hit.action].append(candidate)
-                for action, span in scored:
-                    spans[action].append(span)
+            found = list(find(wanted))
             for model in wanted:
-                merged = merge_candidates(found[model.action])  # again, for shots that span parts
-                for hit, shot, _ in grown(spans[model.action], model.action):
-                    merged.append(Candidate(replace(hit, score=probability(hit.score)), shot, b""))
-                hits = link_events(merged)
-                answers[model.action] = answer = Answer(hits, part.end_s, part.problems)
-                film.save_answer(self._question(model), answer)
+                answer = Answer(hits_of(model.action, found), found[-1].end_s, found[-1].problems)
+                film.save_answer(self.question(model), answer)
+                answers[model.action] = answer
         return [answer for answer in answers.values() if answer is not None]
 
-    def _question(self, model: AnyModel) -> str:
-        return digest(model.fingerprint, self.priming, self.network is not None and model.head is not None)
+    def film_index(self, index: Index | None, path: Path, read: Callable[[Path], str] = bytes_digest) -> FilmIndex:
+        return FilmIndex(index, path, context_for(self.models), read)
+
+
+class Scanner:
+    """Gets the networks' weights at once, so that their lack stops a job before it starts."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, models = settings, settings.models
+        self.index = Index() if settings.cache else None
+        self._network = Network(settings.weights) if settings.verify and any(m.head for m in models) else None
+        self._people = PersonPrimer(settings.weights) if any(isinstance(m, BodyModel) for m in models) else None
+        self._context = context_for(models)
+
+    def scan(self, path: Path, on_progress: OnProgress) -> list[Answer]:
+        film = self.settings.film_index(self.index, path)
+        return self.settings.answers(film, lambda models: self.whole_film(path, film, models, on_progress))
+
+    def whole_film(
+        self, path: Path, film: FilmIndex, models: Sequence[AnyModel], on_progress: OnProgress
+    ) -> Iterator[Findings]:
+        return self._judged(self._parts(path, film, models, on_progress), film, models)
+
+    def one_reel(self, path: Path, models: Sequence[AnyModel], reel: int) -> tuple[Bookmark, list[Findings]] | None:
+        """Where it starts, and what `whole_film` gives for it but for the shots' numbers. None if there is no such."""
+        with Video(path) as video:
+            found = reel_stretches(video, self._context, reel)
+            if (first := next(found, None)) is None:
+                return None
+            how = video, chain([first], found), models, self._people, 0, first.start_s, reel
+            parts = _until_next_reel(parts_of(*how, priming=self.settings.priming, on_progress=lambda _: None), reel)
+            return first.bookmark(), list(self._judged(parts, self.settings.film_index(None, path), models))
 
     def _parts(
-        self,
-        path: Path,
-        film: FilmIndex,
-        models: Sequence[AnyModel],
-        context: tuple[int, int],
-        on_progress: Callable[[float], object],
+        self, path: Path, film: FilmIndex, models: Sequence[AnyModel], on_progress: OnProgress
     ) -> Iterator[Part]:
-        last = None
-        for last in film.load_parts({tracker_of(model, self.priming) for model in models}):
+        last, priming = None, self.settings.priming
+        for last in film.load_parts({tracker_of(model, priming) for model in models}):
             on_progress(last.end_s)
             yield last
         if last is None or last.next is not None:
-            how = path, models, self.people, context, last
-            for part in decode_parts(*how, priming=self.priming, on_progress=on_progress):
+            how = path, models, self._people, self._context, last
+            for part in decode_parts(*how, priming=priming, on_progress=on_progress):
                 film.save_part(part)
                 yield part
 
+    def _judged(self, parts: Iterable[Part], film: FilmIndex, models: Sequence[AnyModel]) -> Iterator[Findings]:
+        for part, findings, looks in ordered_map(partial(self._judge, film, models), parts):
+            film.save_looks(part, looks)
+            yield findings
+
     def _judge(
-        self, part: Part, film: FilmIndex, models: Sequence[AnyModel]
-    ) -> tuple[Part, list[Candidate], list[tuple[str, Span]], dict[str, np.ndarray]]:
+        self, film: FilmIndex, models: Sequence[AnyModel], part: Part
+    ) -> tuple[Part, Findings, dict[str, np.ndarray]]:
         """What was found in the part, and the crops' vectors if there are new ones."""
-        vectors = film.load_looks(part) if self.network else {}
+        vectors = film.load_looks(part) if self._network else {}
         known = len(vectors)
 
         def look(crops: Iterable[bytes]) -> dict[bytes, np.ndarray]:
             named = {digest(crop): crop for crop in crops}
-            if self.network and (unseen := [name for name in named if name not in vectors]):
-                vectors.update(zip(unseen, self.network.embed(named[name] for name in unseen), strict=True))
+            if self._network and (unseen := [name for name in named if name not in vectors]):
+                vectors.update(zip(unseen, self._network.embed(named[name] for name in unseen), strict=True))
             return {crop: vectors[name] for name, crop in named.items()}
 
-        verifier = look if self.network else None
-        candidates = list(boosted_candidates(part, [m for m in models if isinstance(m, Model)], verifier, self.priming))
+        verifier, boosted = look if self._network else None, [model for model in models if isinstance(model, Model)]
+        candidates = list(boosted_candidates(part, boosted, verifier, self.settings.priming))
         spans = list(body_spans(part, [model for model in models if isinstance(model, BodyModel)], verifier))
-        return part, candidates, spans, vectors if len(vectors) > known else {}
+        findings = Findings(candidates, spans, part.end_s, part.problems, part.sound, part.next, part.next_reel)
+        return part, findings, vectors if len(vectors) > known else {}
+
+
+def _until_next_reel(parts: Iterable[Part], reel: int) -> Iterator[Part]:
+    for part in parts:
+        yield part
+        if part.next_reel > reel:
+            return

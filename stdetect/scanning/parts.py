@@ -18,10 +18,11 @@ from stdetect.detection.windows import LONGEST_EXTENT
 from stdetect.features.patches import Pyramid
 from stdetect.parallel import ordered_map
 from stdetect.video.reader import RATE, Video
-from stdetect.video.shots import Bookmark, Stretch, resumed_stretches, stretches
+from stdetect.video.shots import RUN_UP_S, Bookmark, Stretch, resumed_stretches, stretches
 
 PEOPLE = "people"  # the tracker of all whole-body models
 _PART_S = 60
+REEL_S = 300  # the first cut after each multiple of this starts a reel, which needs nothing from those before it
 _USUAL_CONTEXT = (RATE, 3 * RATE)
 
 
@@ -34,6 +35,7 @@ class Part:
     next: Bookmark | None  # None at the film's end
     problems: list[str]  # of the whole film, in its last part
     sound: bool  # no damage so far
+    next_reel: int  # that the next part is in
 
 
 def tracker_of(model: AnyModel, priming: bool) -> str:
@@ -49,6 +51,17 @@ def context_for(models: Sequence[AnyModel]) -> tuple[int, int]:
     return _USUAL_CONTEXT if usual else LONGEST_EXTENT
 
 
+def reel_stretches(video: Video, context: tuple[int, int], reel: int) -> Iterator[Stretch]:
+    """Those from the reel's start to the film's end. None at all if a longer shot leaves no room for that reel."""
+    found = stretches(video.frames(skip_to_s=reel * REEL_S - RUN_UP_S), *context)
+    for stretch in found:
+        if (its_reel := int(stretch.start_s // REEL_S)) > reel:
+            return
+        if its_reel == reel and stretch.starts_shot:
+            yield stretch
+            yield from found
+
+
 def decode_parts(
     path: Path,
     models: Sequence[AnyModel],
@@ -59,7 +72,31 @@ def decode_parts(
     priming: bool,
     on_progress: Callable[[float], object],
 ) -> Iterator[Part]:
-    """This thread decodes and finds the cuts; workers take a stretch each."""
+    """The whole film, or what comes `after` a part."""
+    start = after.next if after else None
+    with ExitStack() as stack:
+        video = stack.enter_context(Video(path))
+        # Damage is found by decoding, so a damaged film is not skipped through.
+        if not (after and start and after.sound and (found := resumed_stretches(video, *context, start))):
+            video = stack.enter_context(Video(path)) if video.read_s else video
+            found = stretches(video.frames(), *context, start)
+        first = (after.number + 1, after.end_s, after.next_reel) if after else (0, 0.0, 0)
+        yield from parts_of(video, found, models, people, *first, priming=priming, on_progress=on_progress)
+
+
+def parts_of(
+    video: Video,
+    found: Iterator[Stretch],
+    models: Sequence[AnyModel],
+    people: PersonPrimer | None,
+    number: int,
+    start_s: float,
+    reel: int,
+    *,
+    priming: bool,
+    on_progress: Callable[[float], object],
+) -> Iterator[Part]:
+    """Given the first part's number, start and reel. This thread decodes; workers take a stretch each."""
     trackers = {tracker_of(model, priming): model for model in models}
 
     def observe(whole: Stretch) -> tuple[Bookmark, float, dict[str, list[Tube]]]:
@@ -77,25 +114,19 @@ def decode_parts(
             tracks = find_tracks(pictures, model.primer) if priming else find_motion(pictures, times_s, model)
             owned = [track for track in without_doubtful(tracks) if own_frames(track.frames, stretch)]
             tubes[tracker] = [follow(track, stretch, pictures, video.converter, model.box_kind) for track in owned]
-        return whole.bookmark(), times_s[stretch.own.start], tubes
+        return whole.bookmark(), whole.start_s, tubes
 
     def reported(found: Iterator[Stretch]) -> Iterator[Stretch]:
         for stretch in found:
             on_progress(stretch.frames[stretch.own[-1]].end_s)
             yield stretch
 
-    number, start_s, start = (after.number + 1, after.end_s, after.next) if after else (0, 0.0, None)
     held: dict[str, list[Tube]] = {tracker: [] for tracker in trackers}
-    with ExitStack() as stack:
-        video = stack.enter_context(Video(path))
-        # Damage is found by decoding, so a damaged film is not skipped through.
-        if not (after and start and after.sound and (found := resumed_stretches(video, *context, start))):
-            video = stack.enter_context(Video(path)) if video.read_s else video
-            found = stretches(video.frames(), *context, start)
-        for bookmark, time_s, tubes in ordered_map(observe, reported(found)):
-            if time_s >= start_s + _PART_S:
-                yield Part(number, held, start_s, time_s, bookmark, [], not video.is_damaged)
-                number, start_s, held = number + 1, time_s, {tracker: [] for tracker in trackers}
-            for tracker in trackers:
-                held[tracker] += tubes[tracker]
-        yield Part(number, held, start_s, video.read_s, None, video.problems, not video.is_damaged)
+    for bookmark, time_s, tubes in ordered_map(observe, reported(found)):
+        next_reel = reel if bookmark.first_own else int(time_s // REEL_S)
+        if time_s >= start_s + _PART_S or next_reel > reel:
+            yield Part(number, held, start_s, time_s, bookmark, [], not video.is_damaged, next_reel)
+            number, start_s, reel, held = number + 1, time_s, next_reel, {tracker: [] for tracker in trackers}
+        for tracker in trackers:
+            held[tracker] += tubes[tracker]
+    yield Part(number, held, start_s, video.read_s, None, video.problems, not video.is_damaged, reel)

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -20,6 +21,10 @@ _HDR_TRANSFERS = {16, 18}
 _EARLY_END_S = 0.5
 _CLOCK_RESET_S = 2.0
 _MOST_REORDERED = 32
+_INDEXED_FORMATS = ("mov", "matroska")  # in which a seek lands before its target
+# Above 8K, any slow-motion camera and a day's recording. Past them a header is wrong, or memory would run out.
+_MOST_PIXELS, _MOST_FPS, _LONGEST_H = 8192 * 4608, 1000, 48
+_PIXEL_LIMIT = {"max_pixels": str(_MOST_PIXELS)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +70,20 @@ class Video:
         self._damage: list[list[float]] = []
         self._file_end_s = 0.0
         self._every_frame = False
+        if excess := self._excess():
+            self._container.close()
+            raise InputError(f"{path}: {excess}")
+
+    def _excess(self) -> str | None:
+        codec = self._stream.codec_context
+        codec.options = dict(_PIXEL_LIMIT)  # for frames that grow later on
+        if max(float(self._stream.sample_aspect_ratio or 1), 1) * codec.width * codec.height > _MOST_PIXELS:
+            return f"its frames are over the limit of {_MOST_PIXELS / 1e6:.0f} megapixels"
+        if float(self._stream.average_rate or 0) > _MOST_FPS:
+            return f"has over {_MOST_FPS} frames a second, the limit"
+        if (self.promised_s or 0) > _LONGEST_H * 3600:
+            return f"lasts over {_LONGEST_H} hours, the limit; split it"
+        return None
 
     def __enter__(self) -> Self:
         return self
@@ -78,6 +97,11 @@ class Video:
         if self._stream.duration:
             return self._stream.duration * self._tick_s
         return self._container.duration / av.time_base if self._container.duration else None
+
+    @property
+    def can_skip(self) -> bool:
+        """Whether `frames` can start late without decoding what comes before."""
+        return self._has_pts
 
     @property
     def is_damaged(self) -> bool:
@@ -171,6 +195,9 @@ class Video:
                 first_pts = packet.pts
             if self.read_s:
                 break
+        if self._container.format.name.startswith(_INDEXED_FORMATS) and time_s > self.read_s + _CLOCK_RESET_S:
+            with suppress(av.FFmpegError):  # then the packets are only passed over, as in other formats
+                self._container.seek((first_pts or 0) + int(time_s / self._tick_s), stream=self._stream)
         held: list[av.Packet | None] = []
         key_pts = None
         for packet in packets:
@@ -234,7 +261,7 @@ def _open(path: Path) -> av.container.InputContainer:
         raise InputError(f"{path}: the file is empty")
     try:
         # An absolute path, or FFmpeg reads "take2: x.mp4" as a protocol.
-        container = av.open(str(path.absolute()))
+        container = av.open(str(path.absolute()), options=_PIXEL_LIMIT)
     except av.FFmpegError as error:
         raise InputError(f"{path}: not a video that can be read ({error.strerror})") from error
     name = container.format.name

@@ -18,7 +18,7 @@ _LONGEST_GAP = RATE // 2  # slots without a frame that are still one shot
 _BLACK = 6
 _CUT_CHANGE = 0.45  # mean change of a thumbnail, in units of its contrast
 _CUT_RATIO = 3.0  # and against the changes around it, which tells a cut from fast motion
-_RUN_UP_S = 2  # decoded before a bookmark, for finding cuts to settle
+RUN_UP_S = 2  # decoded before a bookmark, for finding cuts to settle
 
 
 class Bookmark(NamedTuple):
@@ -41,6 +41,14 @@ class Stretch:
     frames: list[Frame]
     own: range
     offset: tuple[int, int] = (0, 0)  # of the pixels within the whole picture, as x and y
+
+    @property
+    def start_s(self) -> float:
+        return self.frames[self.own.start].time_s
+
+    @property
+    def starts_shot(self) -> bool:
+        return not self.own.start
 
     def bookmark(self) -> Bookmark:
         return Bookmark(self.frames[0].slot, self.shot, self.own.start, _checksum(self.frames[0]))
@@ -72,7 +80,7 @@ def stretches(frames: Iterable[Frame], lead: int, tail: int, start: Bookmark | N
 
 def resumed_stretches(video: Video, lead: int, tail: int, start: Bookmark) -> Iterator[Stretch] | None:
     """The stretches from `start` on, with little decoded before it. None if that gives this film other pictures."""
-    rest = stretches(video.frames(skip_to_s=start.slot / RATE - _RUN_UP_S), lead, tail, start)
+    rest = stretches(video.frames(skip_to_s=start.slot / RATE - RUN_UP_S), lead, tail, start)
     first = next(rest, None)
     return chain([first], rest) if first and first.bookmark() == start else None
 

@@ -1,12 +1,35 @@
-"""Find the film that a file names."""
+"""Find the films in a folder, and the film that a file names."""
 
 import glob
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from stdetect.errors import InputError
 
-_VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mxf", ".ts", ".m2ts", ".mts", ".mpg", ".wmv"}
+VIDEO_SUFFIXES = {
+    *(".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".m2t", ".m2ts", ".m2v", ".m4v", ".mj2", ".mkv", ".mov"),
+    *(".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogm", ".ogv", ".qt", ".rm", ".rmvb", ".ts", ".vob", ".webm", ".wmv"),
+    ".y4m",
+}
+
+
+def films_in(folder: Path, on_error: Callable[[InputError], object]) -> list[Path]:
+    """Those with a video's suffix, at any depth and through links, in the order of their names. Not hidden ones."""
+
+    def unreadable(error: OSError) -> None:
+        on_error(InputError(f"{error.filename}: cannot be listed ({error.strerror})"))
+
+    films, seen = [], set()
+    for parent, folders, files in os.walk(folder, onerror=unreadable, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        shown = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        films += [path for path in shown if path.suffix.lower() in VIDEO_SUFFIXES]
+    return films
 
 
 def find_film(name: str, source: Path | None, videos: Path | None) -> Path | None:
@@ -26,7 +49,7 @@ def film_called(stem: Path) -> Path | None:
     films = sorted(
         path
         for path in stem.parent.glob(f"{glob.escape(stem.name)}.*")
-        if path.stem == stem.name and path.suffix.lower() in _VIDEO_SUFFIXES
+        if path.stem == stem.name and path.suffix.lower() in VIDEO_SUFFIXES
     )
     if len(films) > 1:
         raise InputError(f"{stem}: could be {films[0].name} or {films[1].name}; say which with --video")
@@ -37,7 +60,7 @@ def _in_folder(folder: Path, path: Path, by_name: bool = True) -> Path | None:
     for place in (folder / path, folder / path.name)[: 1 + by_name]:
         if os.path.isfile(place):  # noqa: PTH113 - Path.is_file raises for a name that is too long
             return place
-    return None if path.suffix.lower() in _VIDEO_SUFFIXES or not path.name else film_called(folder / path)
+    return None if path.suffix.lower() in VIDEO_SUFFIXES or not path.name else film_called(folder / path)
 
 
 def relative_path(path: Path, folder: Path) -> str:
