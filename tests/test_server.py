@@ -3,12 +3,12 @@ import queue
 import subprocess
 import sys
 import webbrowser
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from asking import ask
 from barred import write_numbered
 
 import stdetect
@@ -29,19 +29,6 @@ def film():
 def url(film):
     with stdetect.review_hits([HIT]) as page:
         yield page.url
-
-
-def ask(url, form=None, **headers):
-    """As the page would, unless `headers` say otherwise."""
-    parts = urlsplit(url)
-    usual = {"Origin": f"http://{parts.netloc}", "Content-Type": "application/x-www-form-urlencoded"}
-    sent = {name: value for name, value in (({} if form is None else usual) | headers).items() if value}
-    connection = HTTPConnection(parts.netloc, timeout=30)
-    connection.request("GET" if form is None else "POST", f"{parts.path}?{parts.query}", urlencode(form or {}), sent)
-    response = connection.getresponse()
-    response.body = response.read()
-    connection.close()
-    return response
 
 
 def test_it_listens_on_loopback_with_a_new_token_each_run(url):
