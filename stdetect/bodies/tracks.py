@@ -21,7 +21,7 @@ from stdetect.video.shots import Stretch
 
 FRAMING = Framing(cells=24, cells_per_box=21, drop=0)
 _WEAKEST = 0.35  # a sighting less probable than this is evidence against a track
-_DOUBT_WEIGHT, _SIZE_WEIGHT = 2.0, 1.0
+_DOUBT_WEIGHT, _SIZE_WEIGHT = 3.0, 1.5
 _UNCHANGED = 24  # grey levels, in the cell of a thumbnail that changed most
 _LONGEST_CLIP_S = 20
 
@@ -113,7 +113,7 @@ def follow_person(
     person: Person, stretch: Stretch, pictures: Sequence[Pyramid], converter: Converter, effort: Effort
 ) -> Tube:
     own = own_frames(person.frames, stretch)
-    count = max(round(len(own) / RATE * effort.crops_per_s * min(1.5 * np.exp(person.confidence.max()), 1)), 1)
+    count = max(round(len(own) / RATE * effort.crops_per_s * min(1.5 * np.exp(person.confidence.max() / _SIZE_WEIGHT), 1)), 1)
     return placed_tube(
         stretch,
         person.frames,

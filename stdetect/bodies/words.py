@@ -13,7 +13,7 @@ from stdetect.verifier.weights import Weights
 from stdetect.video.reader import RATE
 
 # From the cosine with the words' direction to log-odds. Only roughly right, as words differ.
-_SLOPE, _BIAS = 55, -4.5
+_SLOPE, _BIAS = 28, -5.0
 
 
 def models_of_words(phrases: Sequence[str], taken: Container[str], weights: Weights) -> list[BodyModel]:

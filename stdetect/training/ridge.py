@@ -11,7 +11,7 @@ from stdetect.errors import InputError
 from stdetect.training.mining import SUSPECT
 from stdetect.training.samples import Moment, rejection
 
-_PENALTY = 0.3
+_PENALTY = 1.2
 # Shares of the total variance: each kind of motion channel, the box's course, and each half of the look.
 _CHANNEL_SHARE, _COURSE_SHARE, _LOOK_SHARE = 0.23, 0.1, 0.5
 _CHECKED_WEIGHT, _UNCHECKED_WEIGHT = 0.15, 0.05  # of background, against an example's 1
@@ -20,8 +20,8 @@ _VIEW_WEIGHT = 0.5
 _FEWEST_FOR_VIEWS = 4
 _FRONTAL = 0.5  # an example is seen from the front if it is less one-sided than this share of the usual
 # From the regression's output, where an example is 1, to log-odds.
-_SLOPE, _EVEN = 12, 0.4
-_SLOPE_ALONE, _EVEN_ALONE = 8, 0.5
+_SLOPE, _EVEN = 12, 0.3
+_SLOPE_ALONE, _EVEN_ALONE = 10, 0.3
 
 
 def train_body_models(
