@@ -11,9 +11,10 @@ import stdetect
 from stdetect import store
 from stdetect.api.evaluate import video_truths
 from stdetect.boxes import iou
-from stdetect.detection.model import load_model, load_primer
+from stdetect.detection.model import load_primer
 from stdetect.evaluation.scoring import by_moment
 from stdetect.formats.hits import LIKELY, POSSIBLE, Hit
+from stdetect.models import load_model
 from stdetect.parallel import ordered_map, single_threaded_libraries
 from stdetect.training.action import train_action
 from stdetect.training.samples import Samples

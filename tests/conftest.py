@@ -3,10 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from hypothesis import settings
 
 import stdetect
+from stdetect.bodies.primer import People, PersonPrimer
 from stdetect.demo.film import draw_film
 from stdetect.verifier.network import Network
 from stdetect.verifier.weights import Weights
@@ -79,3 +82,13 @@ def command():
         return subprocess.run(call, capture_output=True, text=True, check=False)
 
     return run
+
+
+@pytest.fixture
+def bright_is_a_person(monkeypatch):
+    def find(_, frame):
+        x, y, width, height = cv2.boundingRect((frame.pixels > 165).astype(np.uint8))
+        return People(np.array([[x, y, x + width, y + height]], float), np.ones(1))
+
+    monkeypatch.setattr(PersonPrimer, "__init__", lambda *_: None)
+    monkeypatch.setattr(PersonPrimer, "find", find)

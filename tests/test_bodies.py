@@ -5,50 +5,24 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from moving_figure import FRAMES, draw
 
 import stdetect
 from stdetect import InputError
 from stdetect.bodies.motion import describe
-from stdetect.bodies.primer import People, PersonPrimer
+from stdetect.bodies.primer import PersonPrimer
 from stdetect.bodies.search import Span, grown, spans_within
 from stdetect.boxes import iou
-from stdetect.detection.model import load_model
 from stdetect.features.hof import mirror_hof
 from stdetect.formats.annotations import read_annotations
 from stdetect.formats.hits import read_hits
+from stdetect.models import load_model
 from stdetect.training.ridge import view_sides
 from stdetect.video.reader import Video
-from stdetect.video.writer import write_video
-
-FPS, FRAMES, SIZE = 24, 36, (256, 160)
-MOVES = {
-    "hop": lambda t, side: (0, -30 * abs(np.sin(2 * np.pi * t))),
-    "stride": lambda t, side: (side * 110 * (t - 0.5), 0),
-    "sway": lambda t, side: (14 * np.sin(6 * np.pi * t), 0),
-    "stand": lambda t, side: (0, 0),
-}
-
-
-def draw(path, moves, seed):
-    """One move after another, each a shot. Returns rows of boxes.csv."""
-    rng, pictures, rows = np.random.default_rng(seed), [], []
-    for move in moves:
-        wall = cv2.resize(rng.integers(10, 130, (10, 16), np.uint8), SIZE)
-        figure = cv2.resize(rng.integers(190, 255, (14, 6), np.uint8), (36, 84))
-        place, side = rng.integers((90, 45), (130, 70)), rng.choice([-1, 1])
-        for t in np.linspace(0, 1, FRAMES):
-            x, y = (place + np.array(MOVES[move](t, side))).round().astype(int).tolist()
-            pictures.append(np.dstack([wall] * 3))
-            pictures[-1][y : y + 84, x : x + 36] = figure[..., None]
-            rows.append([path.name, move, len(rows), x, y, x + 36, y + 84, len(rows) // FRAMES])
-    with path.open("wb") as file:
-        write_video(file, pictures, SIZE, FPS)
-    return rows
 
 
 def labelled_film(folder, moves, seed):
@@ -65,16 +39,6 @@ def films(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bodies")
     training = labelled_film(folder / "training", ["hop", "stride", "stand"] * 5, 0)
     return training, labelled_film(folder / "unseen", ["stand", "stride", "hop", "stand", "hop", "stride"], 1)
-
-
-@pytest.fixture
-def bright_is_a_person(monkeypatch):
-    def find(_, frame):
-        x, y, width, height = cv2.boundingRect((frame.pixels > 165).astype(np.uint8))
-        return People(np.array([[x, y, x + width, y + height]], float), np.ones(1))
-
-    monkeypatch.setattr(PersonPrimer, "__init__", lambda *_: None)
-    monkeypatch.setattr(PersonPrimer, "find", find)
 
 
 def train(labels, actions=None):

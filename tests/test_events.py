@@ -31,6 +31,10 @@ def test_a_pause_a_weak_hit_or_another_person_is_another_event():
     assert events(candidate(0, 3, 5), candidate(2, 6, 7), candidate(1, 5, 6, score=0.01)) == "012"
 
 
+def test_a_doubtful_hit_does_not_make_one_event_of_two():
+    assert events(candidate(0, 3, 5), candidate(2, 6, 7), candidate(1, 5, 6, score=0.2)) == "010"
+
+
 def test_two_who_drink_through_a_cut_are_two_events():
     assert (
         events(candidate(0, 3, 5), candidate(0, 3, 5, RIGHT), candidate(1, 5, 6), candidate(1, 5, 6, RIGHT)) == "0101"

@@ -14,9 +14,9 @@ import pytest
 
 import stdetect
 from stdetect import InputError, store
-from stdetect.detection.model import load_model
 from stdetect.index import film as film_index
 from stdetect.index.folder import Index
+from stdetect.models import load_model
 from stdetect.verifier.network import Network
 from stdetect.video.reader import Video
 

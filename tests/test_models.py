@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from stdetect import InputError, store
-from stdetect.detection.model import load_model, load_primer
+from stdetect.detection.model import load_primer
+from stdetect.models import load_model
 from stdetect.training.samples import Clip, Example, Look, Samples, Still, load_samples
 
 SHIPPED = store.SHIPPED / "drinking.npz"

@@ -10,8 +10,8 @@ import pytest
 
 import stdetect
 from stdetect import InputError, store
-from stdetect.detection.model import load_model
 from stdetect.formats.annotations import read_annotations
+from stdetect.models import load_model
 
 
 @pytest.fixture

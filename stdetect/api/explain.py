@@ -4,12 +4,12 @@ from pathlib import Path
 
 from stdetect import store
 from stdetect.api import AnyPath
-from stdetect.detection.model import load_model
 from stdetect.evaluation.plot import SUFFIXES
 from stdetect.explaining.maps import FeatureMap, feature_maps
 from stdetect.explaining.plot import plot_maps
 from stdetect.formats.annotations import action_name, is_action_name
 from stdetect.formats.files import check_writable
+from stdetect.models import load_model
 
 
 def explain(model: AnyPath, *, output: AnyPath | None = None) -> list[FeatureMap]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from stdetect import store
 from stdetect.api import AnyPath, Paths, as_paths, optional_path
 from stdetect.bodies.words import models_of_words
-from stdetect.detection.model import AnyModel, load_model
 from stdetect.errors import InputError
 from stdetect.formats.annotations import action_names
 from stdetect.formats.files import check_writable
 from stdetect.formats.hits import SUFFIXES, FrameTimes, Hit, write_hits
 from stdetect.library.runner import Here, Runner, length_of
+from stdetect.models import AnyModel, load_model
 from stdetect.progress import FilmsProgress
 from stdetect.scanning.film import Scanner, Settings
 from stdetect.scanning.ranking import Ranking

@@ -12,8 +12,8 @@ from stdetect.formats.annotations import DEFAULT_PATH, action_names
 from stdetect.formats.files import atomic_write, check_writable
 from stdetect.formats.hits import LIKELY, Hit
 from stdetect.formats.labels import LabelFiles
-from stdetect.formats.sheet import as_text, csv_lines
-from stdetect.formats.table import read_text
+from stdetect.formats.sheet import as_text
+from stdetect.formats.table import csv_text, read_text
 from stdetect.review.films import Films, load_hits
 from stdetect.review.tally import Tally, tally
 
@@ -73,4 +73,4 @@ def _write(tallies: Sequence[Tally], path: Path) -> None:
         [as_text(value) if isinstance(value, str) else round(value, 3) for value in astuple(row)] for row in tallies
     ]
     with atomic_write(path) as file:
-        file.write(csv_lines([[field.name for field in fields(Tally)], *rows]).encode("utf-8", "backslashreplace"))
+        file.write(csv_text([[field.name for field in fields(Tally)], *rows]).encode("utf-8", "backslashreplace"))

@@ -113,7 +113,9 @@ def follow_person(
     person: Person, stretch: Stretch, pictures: Sequence[Pyramid], converter: Converter, effort: Effort
 ) -> Tube:
     own = own_frames(person.frames, stretch)
-    count = max(round(len(own) / RATE * effort.crops_per_s * min(1.5 * np.exp(person.confidence.max() / _SIZE_WEIGHT), 1)), 1)
+    count = max(
+        round(len(own) / RATE * effort.crops_per_s * min(1.5 * np.exp(person.confidence.max() / _SIZE_WEIGHT), 1)), 1
+    )
     return placed_tube(
         stretch,
         person.frames,

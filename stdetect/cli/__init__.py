@@ -52,6 +52,8 @@ def main() -> None:
         app(prog_name="stdetect")
     except InputError as error:
         _stop(str(error), 1)
+    except OSError as error:
+        _stop(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
     except _Interrupted:
         _stop("interrupted", 130)
 

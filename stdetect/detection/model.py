@@ -1,4 +1,4 @@
-"""A trained action, and its file."""
+"""An action as the boosted engine has learnt it, and its arrays in a model file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from stdetect.bodies.model import ENGINE, BodyModel, read_body_model
 from stdetect.boosting.cascade import Cascade
 from stdetect.detection.primer import GRID, Primer
 from stdetect.detection.windows import CUBOID_GRID, KEYFRAME_GRID, LONGEST_EXTENT
 from stdetect.features.bank import Grid
-from stdetect.formats.annotations import BOX_KINDS, is_action_name
 from stdetect.formats.archive import MODEL_VERSION, digest, read_archive, write_archive
 from stdetect.verifier.head import VECTOR_SHAPE, Head
 
@@ -48,30 +46,22 @@ class Model:
         return _primer_arrays(self.primer) | classifiers | {"extents": self.extents} | head
 
 
-AnyModel = Model | BodyModel
-
-
-def load_model(path: Path) -> AnyModel:
-    with read_archive(path, "model", MODEL_VERSION) as (header, arrays):
-        if not is_action_name(header["action"]) or header["box_kind"] not in BOX_KINDS:
-            raise ValueError("impossible action name or kind of box")
-        if header.get("engine") == ENGINE:
-            return read_body_model(header, arrays)
-        extents = arrays["extents"]
-        shaped = extents.dtype == np.int64 and extents.shape[1:] == (2,) and 0 < len(extents) <= _MOST_EXTENTS
-        if not (shaped and ((extents >= 1) & (extents <= LONGEST_EXTENT)).all()):
-            raise ValueError("impossible durations")
-        return Model(
-            header["action"],
-            header["box_kind"],
-            _primer(arrays),
-            _cascade(arrays, "keyframe", KEYFRAME_GRID),
-            _cascade(arrays, "cuboid", CUBOID_GRID),
-            extents,
-            tuple(map(str, header["trained_on"])),
-            header["seed"],
-            _head(arrays) if "verifier_weights" in arrays else None,
-        )
+def read_boosted_model(header: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
+    extents = arrays["extents"]
+    shaped = extents.dtype == np.int64 and extents.shape[1:] == (2,) and 0 < len(extents) <= _MOST_EXTENTS
+    if not (shaped and ((extents >= 1) & (extents <= LONGEST_EXTENT)).all()):
+        raise ValueError("impossible durations")
+    return Model(
+        header["action"],
+        header["box_kind"],
+        _primer(arrays),
+        _cascade(arrays, "keyframe", KEYFRAME_GRID),
+        _cascade(arrays, "cuboid", CUBOID_GRID),
+        extents,
+        tuple(map(str, header["trained_on"])),
+        header["seed"],
+        _head(arrays) if "verifier_weights" in arrays else None,
+    )
 
 
 def save_primer(primer: Primer, path: Path) -> None:

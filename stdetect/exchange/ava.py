@@ -12,10 +12,10 @@ import numpy as np
 
 from stdetect.boxes import iou
 from stdetect.errors import InputError
-from stdetect.exchange.documents import one_line
 from stdetect.exchange.job import Job
 from stdetect.exchange.labels import Label, action_called, box_at
 from stdetect.formats.annotations import Box
+from stdetect.formats.documents import one_line
 from stdetect.formats.hits import Hit
 from stdetect.formats.table import Row, csv_text, path_cell, read_lines, read_text, rows_of
 

@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from stdetect.errors import InputError
-from stdetect.exchange.documents import MOST_XML_MB, check_size, one_line, parse_xml, read_bytes, xml_text
 from stdetect.exchange.events import frames_of
 from stdetect.exchange.job import Job
 from stdetect.exchange.labels import action_called, box_at, details, label_with
 from stdetect.formats.annotations import BOX_KINDS
+from stdetect.formats.documents import MOST_XML_MB, check_size, one_line, parse_xml, read_bytes, xml_text
 from stdetect.formats.hits import Hit
 from stdetect.formats.table import Row
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from opentimelineio import opentime
 
 from stdetect.errors import InputError
-from stdetect.exchange.documents import one_line
 from stdetect.exchange.job import Job
 from stdetect.exchange.timecode import asked_rate, shots, time_code_rate
+from stdetect.formats.documents import one_line
 from stdetect.formats.hits import Hit
 
 _MOST_EVENTS = 999

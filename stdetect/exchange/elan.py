@@ -10,11 +10,11 @@ from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element, SubElement
 
 from stdetect.errors import InputError
-from stdetect.exchange.documents import MOST_XML_MB, one_line, parse_xml, read_bytes, xml_text
 from stdetect.exchange.job import Job
 from stdetect.exchange.labels import details, label_with
 from stdetect.exchange.spans import lanes, milliseconds
 from stdetect.formats.annotations import action_name
+from stdetect.formats.documents import MOST_XML_MB, one_line, parse_xml, read_bytes, xml_text
 from stdetect.formats.hits import Hit
 from stdetect.formats.table import Row
 from stdetect.video.finding import find_film, relative_path

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from opentimelineio import adapters, schema
 from opentimelineio.opentime import RationalTime, TimeRange
 
-from stdetect.exchange.documents import one_line
 from stdetect.exchange.job import Job
 from stdetect.exchange.timecode import Shot, asked_rate, shots
+from stdetect.formats.documents import one_line
 from stdetect.formats.hits import Hit
 
 

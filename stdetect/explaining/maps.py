@@ -8,10 +8,10 @@ from stdetect.bodies.model import BodyModel
 from stdetect.bodies.motion import GRIDS, SIDED_SIZES
 from stdetect.bodies.tracks import FRAMING
 from stdetect.boosting.cascade import Cascade
-from stdetect.detection.model import AnyModel
 from stdetect.detection.windows import BEFORE_CELLS, CUBOID, CUBOID_GRID, KEYFRAME, KEYFRAME_GRID
 from stdetect.features.bank import Grid
 from stdetect.features.patches import Framing
+from stdetect.models import AnyModel
 
 _BODY_ASPECT = 0.45  # of the outline that stands for a person
 

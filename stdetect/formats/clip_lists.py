@@ -1,7 +1,5 @@
 """Lists of clips, and of the actions predicted for them."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,7 +8,8 @@ from pathlib import Path
 
 from stdetect.errors import InputError
 from stdetect.formats.files import atomic_write
-from stdetect.formats.table import Row, read_table
+from stdetect.formats.sheet import as_text
+from stdetect.formats.table import Row, csv_text, path_cell, read_table
 
 MOST_CLIPS = 10_000
 _KEYED = re.compile(r"(.+\.(?:npy|npz|mat)):(.+)", re.IGNORECASE)
@@ -85,12 +84,6 @@ def _label(row: Row, column: str) -> str:
 
 
 def write_predictions(predictions: Iterable[Prediction], path: Path) -> None:
-    # A spreadsheet runs a cell that starts like a formula. "./" keeps a path as it is, and "'" marks other text.
-    def inert(text: str, prefix: str = "'") -> str:
-        return prefix + text if text.startswith(("=", "+", "-", "@")) else text
-
-    rows = [(inert(p.path, "./"), inert(p.action), inert(p.actor), inert(p.predicted)) for p in predictions]
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([("path", "action", "actor", "predicted"), *rows])
+    rows = [(path_cell(p.path), *map(as_text, (p.action, p.actor, p.predicted))) for p in predictions]
     with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
+        file.write(csv_text([("path", "action", "actor", "predicted"), *rows]).encode())

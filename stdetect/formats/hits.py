@@ -17,6 +17,7 @@ from stdetect.formats.table import Row, csv_text, path_cell, read_table, read_te
 COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1", "event", "box_kind")
 SUFFIXES = (".csv", ".json")
 LIKELY, POSSIBLE = 0.5, 0.1
+_MOST_JSON_VALUES = 40_000_000
 NO_BOXES = np.zeros((0, 5))
 FrameTimes = Mapping[str, np.ndarray]  # by video
 
@@ -95,8 +96,10 @@ def read_hits(path: Path) -> list[Hit]:
 
 
 def _json_hits(path: Path) -> Iterator[Hit]:
+    if sum(map((text := read_text(path)).count, ",[{")) > _MOST_JSON_VALUES:
+        raise InputError(f"{path}: has over {_MOST_JSON_VALUES:,} values, the limit for JSON; use CSV")
     try:
-        records = json.loads(read_text(path))
+        records = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: is not valid JSON ({error})") from error
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):

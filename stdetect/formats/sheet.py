@@ -12,7 +12,7 @@ from pathlib import Path
 
 from stdetect.errors import InputError
 from stdetect.formats.files import atomic_write, make_folder
-from stdetect.formats.table import Row, find_header, read_table, read_text
+from stdetect.formats.table import Row, csv_text, find_header, read_lines, read_table
 
 
 def as_text(cell: str) -> str:
@@ -22,12 +22,6 @@ def as_text(cell: str) -> str:
 
 def from_text(cell: str) -> str:
     return re.sub(r"^'(?=['\s]*[-=+@#])", "", cell)
-
-
-def csv_lines(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
-    return text.getvalue()
 
 
 @dataclass(eq=False)
@@ -45,7 +39,7 @@ class Sheet:
         self.path = path
         self._stamp = self._stamp_now()
         self._separator, self._columns = ",", list(required)
-        self._header = Record(csv_lines([required]))
+        self._header = Record(csv_text([required]))
         self._line_end, self._encoding = "\n", "utf-8"
         self.records = [self._header]
         if self._stamp:
@@ -93,7 +87,7 @@ class Sheet:
 
     def _read(self, required: Sequence[str]) -> None:
         rows = list(read_table(self.path, required))
-        lines = [line.removesuffix("\n") + "\n" for line in io.StringIO(read_text(self.path))]
+        lines = [line.removesuffix("\n") + "\n" for line in read_lines(self.path)]
         start, self._separator, columns = find_header(self.path, lines, required)
         # Columns without a heading get a name here, so that their cells are carried along like any others.
         self._columns = [name or f"column_{number}" for number, name in enumerate(columns, 1)]
@@ -114,7 +108,7 @@ class Sheet:
         self._encoding = "utf-8-sig" if stored.startswith(codecs.BOM_UTF8) else "utf-8"
 
     def _record(self, values: list[str], where: str) -> Record:
-        return Record(csv_lines([values], self._separator), Row(where, dict(zip(self._columns, values, strict=True))))
+        return Record(csv_text([values], self._separator), Row(where, dict(zip(self._columns, values, strict=True))))
 
     def _stamp_now(self) -> tuple[int, ...] | None:
         if not self.path.exists():

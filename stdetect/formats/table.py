@@ -14,7 +14,7 @@ from pathlib import Path
 from stdetect.errors import InputError
 
 _MOST_BYTES = 200 * 2**20
-_MOST_LINES = 2_000_000
+_MOST_LINES, _LONGEST_LINE = 2_000_000, 100_000
 _HEADER_WITHIN = 30  # lines
 _FLAGS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "x"), True),
@@ -99,7 +99,10 @@ def has_columns(path: Path, columns: Sequence[str]) -> bool:
 
 
 def read_lines(path: Path) -> list[str]:
-    return io.StringIO(read_text(path)).readlines()
+    lines = re.findall(r".*\n|.+", read_text(path))
+    if max(map(len, lines), default=0) > _LONGEST_LINE:
+        raise InputError(f"{path}: has a line of over {_LONGEST_LINE:,} characters, the limit for a table")
+    return lines
 
 
 def rows_of(path: Path, lines: list[str], start: int, separator: str, columns: list[str]) -> Iterator[Row]:
@@ -119,9 +122,9 @@ def rows_of(path: Path, lines: list[str], start: int, separator: str, columns: l
         raise InputError(f"{path}, line {start + reader.line_num}: {error}") from error
 
 
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 

@@ -18,8 +18,7 @@ from stdetect.formats.files import atomic_write
 from stdetect.formats.hits import NO_BOXES, Hit
 from stdetect.index.folder import ABOUT, Index
 from stdetect.index.identity import bytes_digest, code_digest, content_digest, file_state
-from stdetect.index.parts import Arrays, part_contents, read_part, split
-from stdetect.scanning.parts import Part
+from stdetect.index.parts import Arrays, Part, part_contents, read_part, split
 
 Loaded = TypeVar("Loaded")
 

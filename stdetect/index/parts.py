@@ -1,17 +1,29 @@
-"""A part of a film as a header and a few long arrays."""
+"""A part of a film, about a minute of tubes, and how it is stored: as a header and a few long arrays."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from stdetect.detection.tubes import Tube
 from stdetect.features.packing import packed, unpacked
-from stdetect.scanning.parts import Part
 from stdetect.video.shots import Bookmark
 
 Arrays = Mapping[str, np.ndarray]
 _PER_FRAME = ("times_s", "boxes", "confidence")
+
+
+@dataclass(frozen=True)
+class Part:
+    number: int
+    tubes: dict[str, list[Tube]]  # by tracker
+    start_s: float
+    end_s: float
+    next: Bookmark | None  # None at the film's end
+    problems: list[str]  # of the whole film, in its last part
+    sound: bool  # no damage so far
+    next_reel: int  # that the next part is in
 
 
 def part_contents(part: Part, tracker: str) -> tuple[dict[str, Any], Arrays]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from stdetect.detection.model import AnyModel
 from stdetect.errors import InputError
 from stdetect.index.folder import Index
 from stdetect.index.identity import bytes_digest, code_digest
 from stdetect.library.runner import OnFilmProgress, Outcome, failure
+from stdetect.models import AnyModel
 from stdetect.parallel import ordered_map, single_threaded_libraries
 from stdetect.scanning import parts
 from stdetect.scanning.film import OnProgress, Scanner, Settings

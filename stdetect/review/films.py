@@ -27,7 +27,7 @@ def load_hits(
         places = [videos_folder / named, videos_folder / named.name] if videos_folder else []
         places += [named, hits_file.parent / named] if hits_file else [named]
         places += [path for path in among if path.name == named.name]
-        found = next((film_path(place) for place in places if os.path.isfile(place)), None)  # noqa: PTH113 (never raises)
+        found = next((film_path(place) for place in places if os.path.isfile(place)), None)
         if not found and not among:
             raise InputError(f"{hits_file or 'the hits'}: cannot find the film {name!r}; give its folder with --videos")
         if not among or found in among:

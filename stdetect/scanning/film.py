@@ -10,15 +10,17 @@ import numpy as np
 
 from stdetect.bodies.model import BodyModel
 from stdetect.bodies.primer import PersonPrimer
-from stdetect.detection.model import AnyModel, Model
+from stdetect.detection.model import Model
 from stdetect.formats.archive import digest
 from stdetect.index.film import Answer, FilmIndex
 from stdetect.index.folder import Index
 from stdetect.index.identity import bytes_digest
+from stdetect.index.parts import Part
+from stdetect.models import AnyModel
 from stdetect.parallel import ordered_map
 from stdetect.scanning.findings import Findings, hits_of
 from stdetect.scanning.judging import body_spans, boosted_candidates
-from stdetect.scanning.parts import Part, context_for, decode_parts, parts_of, reel_stretches, tracker_of
+from stdetect.scanning.parts import context_for, decode_parts, parts_of, reel_stretches, tracker_of
 from stdetect.verifier.network import Network
 from stdetect.verifier.weights import Weights
 from stdetect.video.reader import Video

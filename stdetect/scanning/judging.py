@@ -10,8 +10,9 @@ from stdetect.bodies.search import Span, scored_spans
 from stdetect.detection.merging import Candidate, merge_candidates
 from stdetect.detection.model import Model
 from stdetect.detection.search import TubeSearch
+from stdetect.index.parts import Part
 from stdetect.scanning import fusion
-from stdetect.scanning.parts import PEOPLE, Part, tracker_of
+from stdetect.scanning.parts import PEOPLE, tracker_of
 
 Look = Callable[[Iterable[bytes]], Mapping[bytes, np.ndarray]]  # gives the verifier's vectors, by crop
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +9,14 @@ import numpy as np
 from stdetect.bodies.model import BodyModel
 from stdetect.bodies.primer import PersonPrimer
 from stdetect.bodies.tracks import effort_for, follow_person, track_people
-from stdetect.detection.model import AnyModel, Model
+from stdetect.detection.model import Model
 from stdetect.detection.tracks import find_tracks, without_doubtful
 from stdetect.detection.tubes import Tube, follow, own_frames
 from stdetect.detection.unprimed import find_motion
 from stdetect.detection.windows import LONGEST_EXTENT
 from stdetect.features.patches import Pyramid
+from stdetect.index.parts import Part
+from stdetect.models import AnyModel
 from stdetect.parallel import ordered_map
 from stdetect.video.reader import RATE, Video
 from stdetect.video.shots import RUN_UP_S, Bookmark, Stretch, resumed_stretches, stretches
@@ -24,18 +25,6 @@ PEOPLE = "people"  # the tracker of all whole-body models
 _PART_S = 60
 REEL_S = 300  # the first cut after each multiple of this starts a reel, which needs nothing from those before it
 _USUAL_CONTEXT = (RATE, 3 * RATE)
-
-
-@dataclass(frozen=True)
-class Part:
-    number: int
-    tubes: dict[str, list[Tube]]  # by tracker
-    start_s: float
-    end_s: float
-    next: Bookmark | None  # None at the film's end
-    problems: list[str]  # of the whole film, in its last part
-    sound: bool  # no damage so far
-    next_reel: int  # that the next part is in
 
 
 def tracker_of(model: AnyModel, priming: bool) -> str:

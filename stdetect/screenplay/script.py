@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from stdetect.errors import InputError
-from stdetect.exchange.documents import parse_xml, read_bytes
+from stdetect.formats.documents import parse_xml, read_bytes
 from stdetect.screenplay.text import MOST_MB, read_plain_text, words
 
 _Kind = Literal["heading", "direction", "speech", "break"]

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from stdetect.errors import InputError
-from stdetect.exchange.documents import read_bytes
+from stdetect.formats.documents import read_bytes
 
 MOST_MB = 10  # a feature's screenplay or subtitles have about 0.2
 

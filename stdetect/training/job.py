@@ -8,10 +8,11 @@ from typing import NamedTuple
 from stdetect import store
 from stdetect.bodies.model import BodyModel
 from stdetect.bodies.primer import PersonPrimer
-from stdetect.detection.model import AnyModel, Model, load_primer
+from stdetect.detection.model import Model, load_primer
 from stdetect.detection.primer import Primer
 from stdetect.errors import InputError
 from stdetect.formats.annotations import Event, LabelledVideo, Photo
+from stdetect.models import AnyModel
 from stdetect.parallel import single_threaded_libraries
 from stdetect.training.action import train_action
 from stdetect.training.extraction import photo_samples, video_samples

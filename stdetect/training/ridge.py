@@ -20,8 +20,7 @@ _VIEW_WEIGHT = 0.5
 _FEWEST_FOR_VIEWS = 4
 _FRONTAL = 0.5  # an example is seen from the front if it is less one-sided than this share of the usual
 # From the regression's output, where an example is 1, to log-odds.
-_SLOPE, _EVEN = 12, 0.3
-_SLOPE_ALONE, _EVEN_ALONE = 10, 0.3
+_SLOPE, _SLOPE_ALONE, _EVEN = 12, 10, 0.27
 
 
 def train_body_models(
@@ -87,7 +86,9 @@ def _fit(
         rows.append(row)
         sides[own, column] = view_sides(sided[own]) * views
 
-    slope, even = (_SLOPE, _EVEN) if directions else (_SLOPE_ALONE, _EVEN_ALONE)
+    # What the regression cannot place gets the action's share of the samples, which must not come out as likely.
+    even = _EVEN + 0.5 * np.array([np.average(labels == action, weights=weights) for action in actions])
+    slope = _SLOPE if directions else _SLOPE_ALONE
     linear = np.array(rows)[:, :-1] * scales
     by_side = _VIEW_WEIGHT * _Regression(sided, weights).solve(sides, weights).T * scales[: sided.shape[1]]
     by_look = linear[:, steady.shape[1] :] if directions else np.zeros((len(actions), LOOK_SIZE))

@@ -58,7 +58,7 @@ def film_called(stem: Path) -> Path | None:
 
 def _in_folder(folder: Path, path: Path, by_name: bool = True) -> Path | None:
     for place in (folder / path, folder / path.name)[: 1 + by_name]:
-        if os.path.isfile(place):  # noqa: PTH113 - Path.is_file raises for a name that is too long
+        if os.path.isfile(place):
             return place
     return None if path.suffix.lower() in VIDEO_SUFFIXES or not path.name else film_called(folder / path)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -161,7 +162,8 @@ class Video:
             self.read_s = time_s + (picture.duration * self._tick_s or 1 / self.fps)
             yield picture, time_s, self.read_s
         if not self.read_s:
-            raise InputError(f"{self.path}: not one frame of its video can be decoded")
+            hint = "" if self._stream.codec_context.width else f"; the limit is {_MOST_PIXELS / 1e6:.0f} megapixels"
+            raise InputError(f"{self.path}: not one frame of its video can be decoded{hint}")
         self._report_damage()
 
     def _decoded(self, skip_to_s: float) -> Iterator[av.VideoFrame]:
@@ -255,8 +257,8 @@ class Video:
 
 
 def _open(path: Path) -> av.container.InputContainer:
-    if not path.is_file():
-        raise InputError(f"{path}: {'is a folder, not a video' if path.is_dir() else 'no such file'}")
+    if not os.path.isfile(path):
+        raise InputError(f"{path}: {'is a folder, not a video' if os.path.isdir(path) else 'no such file'}")
     if not path.stat().st_size:
         raise InputError(f"{path}: the file is empty")
     try:
