@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import stdetect
 from stdetect.formats.archive import digest
 from stdetect.formats.files import atomic_write
 from stdetect.index.folder import Index
@@ -60,5 +59,5 @@ def code_digest() -> str:
     import av
     import cv2
 
-    sources = [path.read_bytes() for path in sorted(Path(stdetect.__file__).parent.rglob("*.py"))]
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
     return digest(hashlib.sha256(b"".join(sources)).hexdigest(), av.__version__, cv2.__version__)
