@@ -157,6 +157,8 @@ def test_words_give_hits_with_boxes_and_extents(network, bright_is_a_person, fil
     (hit,) = stdetect.scan(films[1] / "film.mp4", text="jumping up", top=1).hits
     assert (hit.action, hit.box_kind) == ("jumping up", "body") and hit.end_s - hit.start_s > 0.5
     assert (hit.box[2] - hit.box[0], hit.box[3] - hit.box[1]) == pytest.approx((36, 84), abs=3)
+    together = stdetect.scan(films[1] / "film.mp4", text=["jumping up", "reading"], top=1).hits
+    assert 0 < next(other.score for other in together if other.action == "jumping up") < hit.score
 
 
 @pytest.mark.parametrize(

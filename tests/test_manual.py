@@ -19,10 +19,12 @@ import stdetect
 from stdetect.api import scan
 from stdetect.cli import app
 from stdetect.demo.film import draw_film
+from stdetect.formats.hits import write_hits
 from stdetect.review.server import LabellingPage
 from stdetect.screenplay.script import read_script
-from stdetect.training import classifiers
+from stdetect.training import mining
 from stdetect.verifier import text
+from stdetect.verifier.network import Network
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -56,7 +58,7 @@ def examples(tmp_path_factory, drawn_model):
     shutil.copy(drawn_model, folder / "drinking.npz")
     hits = stdetect.scan(movie, models=drawn_model, verify=False, cache=False).hits
     for name in ("hits.csv", "found.csv", "stretches.csv"):
-        stdetect.convert(hits, folder / name, to="hits")
+        write_hits([replace(hit, video="movie.mp4") for hit in hits], folder / name)
     stdetect.convert(hits, folder / "task.xml")
     passages = read_script(Path(shutil.copy(DEVELOPMENT, folder / "script.txt")))
     perform(passages, Changes(), 0, passages)[0].save(str(folder / "movie.srt"))
@@ -70,15 +72,17 @@ def examples(tmp_path_factory, drawn_model):
     return folder
 
 
+_vector = cache(lambda network, crop, embed=Network.embed: next(embed(network, [crop])))
 _embedded = cache(lambda texts, weights, embed=text.embed_texts: embed(texts, weights))
 
 
 @pytest.fixture(autouse=True)
 def as_a_user(examples, network, monkeypatch):
-    """Who closes each page at once. Training is cut short, and what needs a cluster or a real person is tested apart."""
+    """Who closes each page at once. For speed, training is cut short and vectors are kept. Clusters are tested apart."""
     shutil.copytree(examples, ".", dirs_exist_ok=True)
-    boost, runner = classifiers.boost, scan._runner
-    monkeypatch.setattr(classifiers, "boost", lambda p, n, g, s, *rest: boost(p, n, g, replace(s, rounds=8), *rest))
+    boost, runner = mining.boost, scan._runner
+    monkeypatch.setattr(mining, "boost", lambda *a, **k: boost(*a[:3], replace(a[3], rounds=8), *a[4:], **k))
+    monkeypatch.setattr(Network, "embed", lambda _, crops: (_vector(network, crop) for crop in crops))
     monkeypatch.setattr(text, "embed_texts", lambda texts, _: _embedded(tuple(texts), network.weights))
     monkeypatch.setattr(scan, "_runner", lambda settings, _, is_single: runner(settings, None, is_single))
     monkeypatch.setattr(webbrowser, "open", lambda _: True)
@@ -87,11 +91,10 @@ def as_a_user(examples, network, monkeypatch):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_command(command):
-    result = CliRunner().invoke(app, command)
     if command.startswith("pose"):
-        assert re.search("no person was found|pose extra|cannot fetch", str(result.exception))
-    else:
-        assert result.exit_code == 0, (result.output, result.exception)
+        pytest.importorskip("ai_edge_litert", reason="needs the pose extra")
+    result = CliRunner().invoke(app, command)
+    assert result.exit_code == 0, (result.output, result.exception)
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.splitlines()[-1].strip()[:40])
@@ -106,4 +109,7 @@ def test_links_lead_somewhere():
             assert (target := page.parent / path if path else page).exists(), (page.name, path)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles], (page.name, anchor)
+                assert anchor in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles], (
+                    page.name,
+                    anchor,
+                )

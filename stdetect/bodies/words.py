@@ -30,11 +30,14 @@ def models_of_words(phrases: Sequence[str], taken: Container[str], weights: Weig
     from stdetect.verifier.text import word_directions  # slow to import
 
     directions = word_directions(list(named.values()), weights)
-    return [_model(name, directions[phrase]) for name, phrase in named.items()]
+    rows = np.array([directions[phrase] for phrase in named.values()])
+    return [_model(name, rows[row], np.delete(rows, row, axis=0)) for row, name in enumerate(named)]
 
 
-def _model(action: str, direction: np.ndarray) -> BodyModel:
-    look = np.pad(_SLOPE * direction, (0, LOOK_SIZE - len(direction)))
-    parts = np.zeros(sum(STEADY_SIZES)), np.zeros(sum(SIDED_SIZES)), look, _BIAS
-    scorer = Scorer(*(np.array([part], np.float32) for part in parts))
+def _model(action: str, direction: np.ndarray, others: np.ndarray) -> BodyModel:
+    """The other phrases count only by their lead over this one, so the best fit keeps nearly its own score."""
+    rows = np.vstack([direction, others - direction])
+    look = np.pad(_SLOPE * rows, ((0, 0), (0, LOOK_SIZE - len(direction))))
+    motion = (np.zeros((len(rows), sum(sizes))) for sizes in (STEADY_SIZES, SIDED_SIZES))
+    scorer = Scorer(*(np.array(part, np.float32) for part in (*motion, look, [_BIAS, *[0] * len(others)])))
     return BodyModel(action, RATE, scorer, scorer)

@@ -20,7 +20,7 @@ from stdetect.verifier.network import Network
 from stdetect.video.reader import RATE
 from stdetect.video.shots import Stretch
 
-_EXAMPLE_CROPS, _BACKGROUND_CROPS = 3, 2
+_EXAMPLE_CROPS, _BACKGROUND_CROPS = 4, 2  # even, for as many close ones as wide ones
 _MOST_SPANS = 3  # of one event, and of background on one track
 _LEAST_FIT = 0.4  # mean IoU of a track with the event that it shows
 

@@ -7,8 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from stdetect import store
-from stdetect.verifier.graph import text_graph
-from stdetect.verifier.network import open_session
+from stdetect.verifier.network import cached_graph, open_session
 from stdetect.verifier.weights import TENSORS, TOKENIZER, Weights
 
 _WORDINGS = ("{}", "a person {}", "a photo of a person {}")
@@ -22,7 +21,13 @@ def embed_texts(texts: Sequence[str], weights: Weights) -> np.ndarray:
     for row, text in zip(tokens, texts, strict=True):
         numbers = tokenizer.encode(text).ids[: _LENGTH - 1]
         row[: len(numbers)] = numbers
-    return open_session(text_graph(weights.file(TENSORS))).run(None, {"input": tokens})[0]
+
+    def build() -> bytes:
+        from stdetect.verifier.graph import text_graph
+
+        return text_graph(weights.file(TENSORS))
+
+    return open_session(cached_graph("text", build)).run(None, {"input": tokens})[0]
 
 
 def mean_embeddings(phrases: Sequence[str], weights: Weights, *plain: str) -> np.ndarray:
