@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from moving_figure import FRAMES, draw
+from sklearn.linear_model import Ridge
 
 import stdetect
 from stdetect import InputError
@@ -21,7 +22,7 @@ from stdetect.features.hof import mirror_hof
 from stdetect.formats.annotations import read_annotations
 from stdetect.formats.hits import read_hits
 from stdetect.models import load_model
-from stdetect.training.ridge import view_sides
+from stdetect.training import ridge
 from stdetect.video.reader import Video
 
 
@@ -109,10 +110,19 @@ def test_the_mirrored_film_differs_only_in_the_sign_of_its_side(seed, frames):
     np.testing.assert_allclose(seen.sided, -mirrored.sided)
 
 
+@given(st.integers(0, 99))
+def test_a_regression_with_changed_weights_is_that_of_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    features, targets = rng.normal(size=(30, 12)).astype(np.float32), rng.random(30).astype(np.float32)
+    first, second = rng.choice([0.05, 1], 30).astype(np.float32), rng.choice([0, 0.05, 1], 30).astype(np.float32)
+    expected = Ridge(ridge._PENALTY, fit_intercept=False).fit(features, targets, second).coef_
+    assert ridge._Regression(features, first).solve(targets, second) == pytest.approx(expected, abs=1e-4)
+
+
 def test_examples_fall_into_left_front_and_right():
     rng = np.random.default_rng(0)
     sides = np.array([1, 1, -1, 0, -1, 0, 1])
-    found = view_sides(sides[:, None] * rng.normal(size=50) + rng.normal(0, 0.3, (7, 50)))
+    found = ridge.view_sides(sides[:, None] * rng.normal(size=50) + rng.normal(0, 0.3, (7, 50)))
     assert (found * found[0]).tolist() == sides.tolist()
 
 

@@ -78,7 +78,7 @@ _embedded = cache(lambda texts, weights, embed=text.embed_texts: embed(texts, we
 
 @pytest.fixture(autouse=True)
 def as_a_user(examples, network, monkeypatch):
-    """Who closes each page at once. For speed, training is cut short and vectors are kept. Clusters are tested apart."""
+    """Who closes each page at once. Training is cut short, and vectors are kept. Clusters are tested apart."""
     shutil.copytree(examples, ".", dirs_exist_ok=True)
     boost, runner = mining.boost, scan._runner
     monkeypatch.setattr(mining, "boost", lambda *a, **k: boost(*a[:3], replace(a[3], rounds=8), *a[4:], **k))
@@ -106,7 +106,8 @@ def test_python(code, capsys):
 def test_links_lead_somewhere():
     for page in (*PAGES, ROOT / "cuboids/README.md", ROOT / "annotations/README.md"):
         for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            assert (target := page.parent / path if path else page).exists(), (page.name, path)
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles], (

@@ -1,9 +1,10 @@
 """Learn whole-body actions together, by ridge regression on motion and look."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import cho_factor, cho_solve
 
 from stdetect.bodies.model import LONGEST_SPAN, LOOK_SIZE, SHORTEST_SPAN, BodyModel, Scorer
 from stdetect.bodies.motion import SIDED_SIZES
@@ -111,12 +112,18 @@ class _Regression:
 
     def __init__(self, features: np.ndarray, weights: np.ndarray) -> None:
         self._features, self._weights = features, weights
-        self._scatter = features.T * weights @ features + _PENALTY * np.eye(features.shape[1], dtype=np.float32)
+        scatter = features.T * weights @ features + _PENALTY * np.eye(features.shape[1], dtype=np.float32)
+        self._inverse = partial(cho_solve, cho_factor(scatter, overwrite_a=True), check_finite=False)
 
     def solve(self, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """By Woodbury's identity, from the one factorisation."""
+        plain = self._inverse(self._features.T @ (targets.T * weights).T)
         changed = self._features[differs := weights != self._weights]
-        scatter = self._scatter + changed.T * (weights - self._weights)[differs] @ changed
-        return solve(scatter, self._features.T @ (targets.T * weights).T, assume_a="pos", check_finite=False)
+        if not len(changed):
+            return plain
+        pulls = self._inverse(changed.T)
+        inner = np.diag(1 / (weights - self._weights)[differs]) + changed @ pulls
+        return plain - pulls @ np.linalg.solve(inner, changed @ plain)
 
 
 def _led_by(scorer: Scorer, row: int) -> Scorer:
