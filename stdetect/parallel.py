@@ -5,13 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import TypeVar
 
 import cv2
 from threadpoolctl import threadpool_limits
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 WORKERS = min(3, CORES)  # each holds a stretch of film, so their number is capped to bound memory
@@ -29,7 +25,9 @@ def single_threaded_libraries() -> Iterator[None]:
         cv2.setNumThreads(before)
 
 
-def ordered_map(function: Callable[[Job], Result], jobs: Iterable[Job], workers: int = WORKERS) -> Iterator[Result]:
+def ordered_map[Job, Result](
+    function: Callable[[Job], Result], jobs: Iterable[Job], workers: int = WORKERS
+) -> Iterator[Result]:
     """Like `map`, on threads. Jobs are drawn only as workers come free, so a long supply needs little memory."""
     pool = ThreadPoolExecutor(workers)
     pending: deque[Future[Result]] = deque()

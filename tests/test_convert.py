@@ -24,6 +24,7 @@ from numbered import probe
 
 import stdetect
 from stdetect import Hit, InputError
+from stdetect.exchange import timecode
 from stdetect.exchange.spans import Span, joined, lanes
 from stdetect.formats.annotations import read_annotations
 from stdetect.formats.hits import read_hits, write_hits
@@ -109,6 +110,22 @@ def test_time_code(rate, time_code, drop_frame, first, mode, expected):
     assert f"FCM: {mode} FRAME" in Path("cuts.edl").read_text()
     (clip,) = otio.adapters.read_from_file("cuts.edl", rate=float(rate)).find_clips()
     assert clip.duration().value == 4
+
+
+@given(
+    st.integers(0, 2_000_000),
+    st.sampled_from([(FILM, False), (25, False), (NTSC, False), (NTSC, True), (2 * NTSC, True), (60, False)]),
+)
+def test_time_codes_are_those_of_opentimelineio(frame, counting):
+    rate, drops = float(counting[0]), counting[1]
+    code = otio.opentime.to_timecode(otio.opentime.RationalTime(frame, rate), rate, drops)
+    assert (timecode.time_code(frame, rate, drops), timecode.frame_of(code, rate)) == (code, frame)
+
+
+@pytest.mark.parametrize("code", ["00:00:00:30", "00:01:00;00", "00:61:00:00", "noon"])
+def test_a_time_code_that_does_not_occur(code):
+    with pytest.raises(ValueError, match=code):
+        timecode.frame_of(code, float(NTSC))
 
 
 def test_rates_without_a_time_code_are_counted_at_one_that_fits():

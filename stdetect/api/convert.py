@@ -1,14 +1,15 @@
 """Convert hits and labels to and from other tools' formats."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
 from stdetect.api import AnyPath, optional_path
 from stdetect.errors import InputError
-from stdetect.exchange import ava, cvat, edl, elan, events, marks, otio
+from stdetect.exchange import ava, cvat, edl, elan, events, marks
 from stdetect.exchange.job import Job
 from stdetect.exchange.sources import chosen_hits
 from stdetect.formats import hits as hit_files
@@ -16,8 +17,17 @@ from stdetect.formats.annotations import BOX_KINDS, action_names
 from stdetect.formats.files import atomic_write, check_writable
 from stdetect.formats.hits import Hit
 
+
+def _write_otio(hits: Sequence[Hit], job: Job) -> str:
+    if not find_spec("opentimelineio"):
+        raise InputError(f'{job.output}: needs the otio extra, as in pip install ".[otio]"; an .edl file does not')
+    from stdetect.exchange import otio
+
+    return otio.write(hits, job)
+
+
 _WRITERS = {
-    "otio": (".otio", otio.write),
+    "otio": (".otio", _write_otio),
     "edl": (".edl", edl.write),
     "vtt": (".vtt", marks.write_webvtt),
     "chapters": (".txt", marks.write_chapters),

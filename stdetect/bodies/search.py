@@ -68,9 +68,9 @@ class _Run:
     """Spans that make one hit, the best first."""
 
     spans: list[Span]
-    joined: "_Run | None" = None
+    joined: _Run | None = None
 
-    def root(self) -> "_Run":
+    def root(self) -> _Run:
         run = self
         while run.joined:
             run = run.joined

@@ -53,7 +53,7 @@ class Cascade:
     def __len__(self) -> int:
         return len(self.features)
 
-    def __getitem__(self, learners: slice) -> "Cascade":
+    def __getitem__(self, learners: slice) -> Cascade:
         return Cascade(*(array[learners] for array in self.arrays().values()))
 
     def score(self, windows: Windows, *, prune: bool = True) -> np.ndarray:

@@ -67,7 +67,7 @@ def _setting(text: str) -> tuple[str, object]:
         raise InputError(f"--set {text}: write NAME=VALUE, with a number, true or false") from error
 
 
-def _show_scores(result: "Classification") -> None:
+def _show_scores(result: Classification) -> None:
     actions, counts = result.confusion()
     rows = [["action", "clips", "right", "most often mistaken for"]]
     for index, (action, row) in enumerate(zip(actions, counts.tolist(), strict=True)):

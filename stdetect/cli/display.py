@@ -38,7 +38,7 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
-def show_hits(action: str, hits: Sequence["Hit"], likely_events: int, *, name_videos: bool) -> None:
+def show_hits(action: str, hits: Sequence[Hit], likely_events: int, *, name_videos: bool) -> None:
     from stdetect.formats.hits import LIKELY, POSSIBLE
 
     print(f"\n{action}: {counted(likely_events, 'likely event')}")
@@ -54,7 +54,7 @@ def show_hits(action: str, hits: Sequence["Hit"], likely_events: int, *, name_vi
         show_table(rows, ">><>>>>><<")
 
 
-def show_curves(curves: Mapping[str, Mapping[str, "Curve"]], top: int) -> None:
+def show_curves(curves: Mapping[str, Mapping[str, Curve]], top: int) -> None:
     rows = [["action", "measure", "events", "AP", f"precision@{top}", f"recall@{top}", "recall, all hits"]]
     for action, by_measure in curves.items():
         for measure, curve in by_measure.items():

@@ -67,7 +67,7 @@ def annotate(
     )
 
 
-def _show(page: "stdetect.LabellingPage", no_browser: bool, next_step: str) -> None:
+def _show(page: stdetect.LabellingPage, no_browser: bool, next_step: str) -> None:
     try:
         with page:
             print(page.url, flush=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -25,9 +25,6 @@ class _Spanning(Protocol):
     def frames(self) -> range: ...
 
 
-Followed = TypeVar("Followed", bound=_Spanning)
-
-
 @dataclass(frozen=True)
 class Track:
     """A pose (centre x, centre y, height) and the primer's confidence for each frame from `first` on."""
@@ -37,7 +34,7 @@ class Track:
     confidence: np.ndarray
 
     @classmethod
-    def fixed(cls, frames: range, pose: np.ndarray) -> "Track":
+    def fixed(cls, frames: range, pose: np.ndarray) -> Track:
         return cls(frames.start, np.tile(pose, (len(frames), 1)), np.full(len(frames), SURE_CONFIDENCE))
 
     @property
@@ -65,7 +62,7 @@ def looked_at(frame_count: int, step: int) -> np.ndarray:
     return np.unique(((np.arange(looks) + 0.5) * frame_count / looks).astype(int))
 
 
-def linked(
+def linked[Followed: _Spanning](
     frames: np.ndarray,
     look: np.ndarray,
     boxes: np.ndarray,

@@ -36,6 +36,6 @@ def plot_curves(curves: Mapping[str, Mapping[str, Curve]], path: Path) -> None:
     save_figure(figure, path)
 
 
-def save_figure(figure: "Figure", path: Path) -> None:
+def save_figure(figure: Figure, path: Path) -> None:
     with atomic_write(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())

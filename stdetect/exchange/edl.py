@@ -1,22 +1,19 @@
 """CMX 3600 edit decision lists.
 
-OpenTimelineIO's adapter cannot write the FCM line, sound, or non-drop time code at 29.97, so only its clock is used.
+OpenTimelineIO's adapter is not used: it cannot write the FCM line, sound, or non-drop time code at 29.97.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from opentimelineio import opentime
-
 from stdetect.errors import InputError
 from stdetect.exchange.job import Job
-from stdetect.exchange.timecode import asked_rate, shots, time_code_rate
+from stdetect.exchange.timecode import DROPPING_RATES, asked_rate, frame_of, shots, time_code, time_code_rate
 from stdetect.formats.documents import one_line
 from stdetect.formats.hits import Hit
 
 _MOST_EVENTS = 999
-_DROPPING_RATES = (30000 / 1001, 60000 / 1001)
 
 
 def write(hits: Sequence[Hit], job: Job) -> str:
@@ -25,20 +22,20 @@ def write(hits: Sequence[Hit], job: Job) -> str:
     if len(rates) > 1:
         raise InputError(f"{job.output}: has one frame rate, and the films have {len(rates)}; give --rate or --video")
     (rate,) = rates
-    if job.drop_frame and rate not in _DROPPING_RATES:
+    if job.drop_frame and rate not in DROPPING_RATES:
         raise InputError(f"{job.output}: drop-frame time code is for 29.97 and 59.94 frames a second, not {rate:.5g}")
     codes = [film.start_time_code for film in films if film.start_time_code]
-    usual = rate in _DROPPING_RATES and (not codes or ";" in codes[0])
+    usual = rate in DROPPING_RATES and (not codes or ";" in codes[0])
     drops = usual if job.drop_frame is None else job.drop_frame
     if len(events := shots(hits, job, rate)) > _MOST_EVENTS:
         raise InputError(f"{job.output}: holds {_MOST_EVENTS} events at most, not {len(events)}; use --top, or .otio")
 
     reels = _reel_names(film.path for film in films)
-    record = round(opentime.from_timecode("01:00:00;00" if drops else "01:00:00:00", rate).value)
+    record = frame_of("01:00:00;00" if drops else "01:00:00:00", rate)
     lines = [f"TITLE: {one_line(job.output.stem)[:70]}", f"FCM: {'DROP' if drops else 'NON-DROP'} FRAME"]
     for number, shot in enumerate(events, 1):
         frames = shot.start, shot.stop, record, (record := record + shot.stop - shot.start)
-        times = " ".join(opentime.to_timecode(opentime.RationalTime(frame, rate), rate, drops) for frame in frames)
+        times = " ".join(time_code(frame, rate, drops) for frame in frames)
         channels = "AA/V" if shot.film.has_sound else "V"
         lines += [
             "",

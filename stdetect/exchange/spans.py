@@ -4,7 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from stdetect.exchange.labels import Label
 from stdetect.formats.hits import LIKELY, POSSIBLE, Hit
@@ -88,10 +88,7 @@ class _Timed(Protocol):
     def end_s(self) -> float: ...
 
 
-T = TypeVar("T", bound=_Timed)
-
-
-def lanes(items: Iterable[T], gap_s: float = 0) -> list[list[T]]:
+def lanes[T: _Timed](items: Iterable[T], gap_s: float = 0) -> list[list[T]]:
     """As few lists as hold them all, each in order and without overlaps."""
     filled: list[list[T]] = []
     free: list[int] = []  # both are heaps

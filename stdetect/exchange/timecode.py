@@ -1,9 +1,10 @@
 """Count a film's frames as an editing program does."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from opentimelineio import opentime
+from timecode import Timecode
 
 from stdetect.errors import InputError
 from stdetect.exchange.job import Job
@@ -12,6 +13,7 @@ from stdetect.formats.hits import Hit
 from stdetect.video.clip_film import Film
 
 _RATES = (24000 / 1001, 24.0, 25.0, 30000 / 1001, 30.0, 48.0, 50.0, 60000 / 1001, 60.0)
+DROPPING_RATES = (30000 / 1001, 60000 / 1001)
 _SAME_RATE = 3e-4  # takes 23.98 for 24000/1001, and keeps that apart from 24
 
 
@@ -24,6 +26,25 @@ class Shot(NamedTuple):
     origin: int  # the film's first frame
     start: int
     stop: int
+
+
+def time_code(frame: int, rate: float, drops: bool) -> str:
+    return str(Timecode(_rate_name(rate, drops), frames=frame + 1))  # which counts from 1
+
+
+def frame_of(code: str, rate: float) -> int:
+    """Raises ValueError for a time code that does not occur at that rate."""
+    if not re.fullmatch(r"(\d\d:){2}\d\d[:;]\d\d", code) or ((drops := ";" in code) and rate not in DROPPING_RATES):
+        raise ValueError(code)
+    frame = Timecode(_rate_name(rate, drops), code).frame_number
+    if time_code(frame, rate, drops) != code:
+        raise ValueError(code)
+    return frame
+
+
+def _rate_name(rate: float, drops: bool) -> str:
+    """Without dropping, time code counts whole frames a second, whatever the clock does."""
+    return f"{rate:.2f}" if drops else str(round(rate))
 
 
 def standard_rate(rate: float) -> float | None:
@@ -68,10 +89,10 @@ def _count(film: Film, rate: float | None, job: Job) -> tuple[float, int]:
         has = f"{own:.5g} frames a second" if film.is_steady else "a variable frame rate"
         job.warnings.append(f"{film.path} has {has}; its times are counted at {rate:.5g}")
     try:
-        start = opentime.from_timecode(film.start_time_code or "00:00:00:00", time_code_rate(film))
+        start_s = frame_of(film.start_time_code or "00:00:00:00", time_code_rate(film)) / time_code_rate(film)
     except ValueError:
         job.warnings.append(
             f"{film.path}: its time code {film.start_time_code!r} does not fit its rate, and is ignored"
         )
         return rate, 0
-    return rate, round(start.to_seconds() * rate)
+    return rate, round(start_s * rate)

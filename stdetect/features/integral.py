@@ -84,5 +84,5 @@ class Windows:
     def __len__(self) -> int:
         return len(self.corners)
 
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Windows":
+    def __getitem__(self, chosen: np.ndarray | slice) -> Windows:
         return Windows(self.integral, np.ascontiguousarray(self.corners[chosen]))

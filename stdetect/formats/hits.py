@@ -109,7 +109,7 @@ def _json_hits(path: Path) -> Iterator[Hit]:
         row = Row(f"{path}, hit {number}", {key: str(value) for key, value in record.items() if value is not None})
         try:
             boxes = np.array(listed, float).reshape(len(listed), 6)[:, 1:]
-        except (ValueError, TypeError, OverflowError):
+        except ValueError, TypeError, OverflowError:
             boxes = np.full((1, 5), np.nan)
         if not np.isfinite(boxes).all() or (np.diff(boxes[:, 0]) < 0).any():
             raise row.error("boxes must be rows of frame, time_s, x0, y0, x1, y1, in the order of time")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from stdetect.formats.hits import NO_BOXES, Hit
 from stdetect.index.folder import ABOUT, Index
 from stdetect.index.identity import bytes_digest, code_digest, content_digest, file_state
 from stdetect.index.parts import Arrays, Part, part_contents, read_part, split
-
-Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Entry:
         """Where the film was when it was first scanned."""
         try:
             return str(json.loads((self.location / ABOUT).read_bytes())["video"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return None
 
 

@@ -54,7 +54,7 @@ class Apart:
                 else:
                     self.problems = self.problems or value
             cause = f"its scan stood still for {patience_s / 60:.0f} minutes"
-        except (EOFError, OSError):
+        except EOFError, OSError:
             process.join()
             cause = f"its scan crashed (exit status {process.exitcode})"
         self.close()

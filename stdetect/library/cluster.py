@@ -31,7 +31,7 @@ class Cluster:
         try:
             import distributed
         except ImportError as error:
-            raise InputError("--scheduler needs Dask: install stdetect[cluster]") from error
+            raise InputError('--scheduler needs the cluster extra, as in pip install ".[cluster]"') from error
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters is raised
         self._address, self._settings = address, settings
         self._index = Index() if settings.cache else None

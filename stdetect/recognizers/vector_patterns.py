@@ -40,4 +40,4 @@ def depth_patterns(before: np.ndarray, depth: np.ndarray, after: np.ndarray) -> 
     wide = np.pad(depth, 2, mode="edge")
     slopes = [wide[1 + dy : height + 3 + dy, 1 + dx : width + 3 + dx] - wide[1:-1, 1:-1] for dx, dy in NEIGHBOURS[:5]]
     changes = np.pad([before - depth, after - depth], ((0, 0), (1, 1), (1, 1)), mode="edge")
-    return np.array([*map(vector_patterns, slopes, slopes[1:]), vector_patterns(*changes)])
+    return np.array([*map(vector_patterns, slopes, slopes[1:], strict=False), vector_patterns(*changes)])

@@ -23,7 +23,7 @@ class Findings:
     next: Bookmark | None
     next_reel: int
 
-    def with_shots_later(self, by: int) -> "Findings":
+    def with_shots_later(self, by: int) -> Findings:
         return replace(
             self,
             candidates=[candidate._replace(shot=candidate.shot + by) for candidate in self.candidates],

@@ -90,7 +90,7 @@ class Samples:
     looks: list[Look] = field(default_factory=list)
     moments: list[Moment] = field(default_factory=list)  # for whole-body actions; not saved with the rest
 
-    def extend(self, others: Iterable["Samples"]) -> "Samples":
+    def extend(self, others: Iterable[Samples]) -> Samples:
         for other in others:
             self.stills += other.stills
             self.clips += other.clips
@@ -102,7 +102,7 @@ class Samples:
     def examples(self, action: str) -> list[Example]:
         return [example for clip in self.clips for example in clip.examples if example.action == action]
 
-    def judged_for(self, action: str) -> "Samples":
+    def judged_for(self, action: str) -> Samples:
         """Without what was rejected as another action, which may well be this one."""
 
         def known(label: str) -> bool:
@@ -115,7 +115,7 @@ class Samples:
             clips=[clip._replace(examples=tuple(e for e in clip.examples if known(e.action))) for clip in self.clips],
         )
 
-    def unchecked(self) -> "Samples":
+    def unchecked(self) -> Samples:
         """The same samples for an action that nobody looked for in them."""
         return replace(
             self,

@@ -84,7 +84,7 @@ class SeekableFilm:
                 raise InputError(f"{self.path}: frame {numbers[0]} cannot be decoded")
             key, back = key - back, 2 * back
 
-    def _packets_from(self, source: "_Source", key: int) -> Iterator[tuple[int, av.Packet | None]]:
+    def _packets_from(self, source: _Source, key: int) -> Iterator[tuple[int, av.Packet | None]]:
         """Packets and their places from that keyframe on, or none if the seek went past it."""
         packets = source.packets()
         if key < 0:
@@ -100,7 +100,7 @@ class SeekableFilm:
                 return
 
     def _tagged(
-        self, source: "_Source", packets: Iterator[tuple[int, av.Packet | None]], wanted: Collection[int] | None
+        self, source: _Source, packets: Iterator[tuple[int, av.Packet | None]], wanted: Collection[int] | None
     ) -> Iterator[_Tagged]:
         """Without presentation times, as in AVI, a picture bears the tag of the packet that released it."""
         codec = source.codec

@@ -53,7 +53,7 @@ class Stretch:
     def bookmark(self) -> Bookmark:
         return Bookmark(self.frames[0].slot, self.shot, self.own.start, _checksum(self.frames[0]))
 
-    def without_bars(self) -> "Stretch":
+    def without_bars(self) -> Stretch:
         rows, columns = _picture_area(np.maximum.reduce([frame.pixels for frame in self.frames[:: RATE // 2]]))
         coarse = tuple(
             slice(side.start // CHROMA_STEP, -(side.start // CHROMA_STEP) or None) for side in (rows, columns)
