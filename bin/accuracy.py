@@ -113,5 +113,5 @@ def calibration(hits, truths):
         bands.append(f"from {low}: {right[band].sum():.0f} of {band.sum()} right, {scores[band].sum():.1f} expected")
     plausible = scores > 0.01
     log_odds = np.log(scores / (1 - scores))[plausible, None]
-    fit = LogisticRegression(C=100).fit(log_odds, right[plausible])
+    fit = LogisticRegression(alpha=0.01).fit(log_odds, right[plausible])
     return "; ".join([*bands, f"best fit {fit.coef_.item():.2f} x log-odds {fit.intercept_.item():+.2f}"])

@@ -3,10 +3,12 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from threading import Lock
+from threading import Lock, RLock
 from typing import Any
 
 from tqdm import tqdm
+
+tqdm.set_lock(RLock())  # its own is a semaphore between processes, which is reported as leaked after an error
 
 
 def progress_bar(label: str, total: float | None, unit: str, shown: bool) -> tqdm:

@@ -1,7 +1,9 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -11,6 +13,7 @@ from hypothesis import settings
 import stdetect
 from stdetect.bodies.primer import People, PersonPrimer
 from stdetect.demo.film import draw_film
+from stdetect.training import looks, mining
 from stdetect.verifier.network import Network
 from stdetect.verifier.weights import Weights
 
@@ -25,6 +28,19 @@ def own_home(tmp_path, monkeypatch):
     """No test sees or touches the models, index and annotations of whoever runs it."""
     monkeypatch.setenv("STDETECT_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def few_background_crops():
+    """Each costs a run of the verifier, and a drawn film's are much alike."""
+    with mock.patch.object(looks, "_MOST_BACKGROUND", 40):
+        yield
+
+
+@pytest.fixture
+def few_rounds(monkeypatch):
+    boost = mining.boost
+    monkeypatch.setattr(mining, "boost", lambda *a, **k: boost(*a[:3], replace(a[3], rounds=20), *a[4:], **k))
 
 
 @pytest.fixture(scope="session")

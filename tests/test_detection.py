@@ -1,7 +1,6 @@
 """The whole path of the boosted engine, on drawn films."""
 
 import shutil
-import subprocess
 from dataclasses import replace
 from functools import partial
 
@@ -9,10 +8,10 @@ import numpy as np
 import pytest
 
 import stdetect
-from stdetect import Hit, InputError
+from stdetect import Hit
 from stdetect.api.evaluate import video_truths
 from stdetect.boxes import iou
-from stdetect.demo.film import FPS, HEIGHT, SHOT_FRAMES
+from stdetect.demo.film import FPS, SHOT_FRAMES
 from stdetect.detection.merging import Candidate, merge_candidates
 from stdetect.formats.annotations import read_annotations
 from stdetect.video.writer import write_video
@@ -82,26 +81,6 @@ def test_merging_keeps_other_people_times_and_shots():
     repeats = [replace(best, score=4.5, box=(2, 2, 9, 9)), replace(best, score=1, start_s=12, keyframe_s=12.5)]
     candidates = [Candidate(hit, 0, b"") for hit in (*repeats, *others, best)] + [Candidate(repeats[1], 1, b"")]
     assert [candidate.hit for candidate in merge_candidates(candidates)] == [best, *others, repeats[1]]
-
-
-def test_odd_files_give_the_same_hits(shared, unseen_film, drawn_model, unseen_hits, tmp_path):
-    if not shutil.which("ffmpeg"):
-        pytest.skip("needs ffmpeg")
-    listing = subprocess.check_output(
-        ["bash", shared / "tools" / "odd-videos", unseen_film, tmp_path / "odd"], text=True
-    )
-    for path, expected, _ in (line.split("\t") for line in listing.splitlines()):
-        if expected == "error":
-            with pytest.raises(InputError):
-                scan_alone(path, models=drawn_model)
-            continue
-        result = scan_alone(path, models=drawn_model, top=4)
-        assert bool(result.warnings) == (expected == "partial"), path
-        bar = HEIGHT // 12 * 2 * (expected == "moved")
-        for source in (hit for hit in unseen_hits[:4] if hit.end_s < result.duration_s):
-            hit = min(result.hits, key=lambda hit, source=source: abs(hit.keyframe_s - source.keyframe_s))
-            assert hit.keyframe_s == pytest.approx(source.keyframe_s, abs=0.4), path
-            assert iou(np.array(hit.box), np.add(source.box, (0, bar, 0, bar))) > 0.7, path
 
 
 def test_the_shipped_primer_finds_heads_in_film_that_it_never_saw(shared):

@@ -117,7 +117,7 @@ def test_hits_have_the_fixed_columns_and_no_formulas(tmp_path):
     header, row = csv.reader((tmp_path / "hits.csv").read_text().splitlines())
     assert ",".join(header) == "video,action,score,start_s,keyframe_s,end_s,x0,y0,x1,y1,event,box_kind"
     assert row[0] == "./=cmd().mp4"
-    assert tuple(json.loads((tmp_path / "hits.json").read_text())[0]) == COLUMNS
+    assert tuple(json.loads((tmp_path / "hits.json").read_text())[0]) == (*COLUMNS, "boxes")
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

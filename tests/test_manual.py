@@ -22,7 +22,6 @@ from stdetect.demo.film import draw_film
 from stdetect.formats.hits import write_hits
 from stdetect.review.server import LabellingPage
 from stdetect.screenplay.script import read_script
-from stdetect.training import mining
 from stdetect.verifier import text
 from stdetect.verifier.network import Network
 
@@ -77,14 +76,13 @@ _embedded = cache(lambda texts, weights, embed=text.embed_texts: embed(texts, we
 
 
 @pytest.fixture(autouse=True)
-def as_a_user(examples, network, monkeypatch):
-    """Who closes each page at once. Training is cut short, and vectors are kept. Clusters are tested apart."""
+def as_a_user(examples, network, few_rounds, monkeypatch):
+    """Who closes each page at once. Training is cut short, and vectors are kept. Other processes are tested apart."""
     shutil.copytree(examples, ".", dirs_exist_ok=True)
-    boost, runner = mining.boost, scan._runner
-    monkeypatch.setattr(mining, "boost", lambda *a, **k: boost(*a[:3], replace(a[3], rounds=8), *a[4:], **k))
+    runner = scan._runner
     monkeypatch.setattr(Network, "embed", lambda _, crops: (_vector(network, crop) for crop in crops))
     monkeypatch.setattr(text, "embed_texts", lambda texts, _: _embedded(tuple(texts), network.weights))
-    monkeypatch.setattr(scan, "_runner", lambda settings, _, is_single: runner(settings, None, is_single))
+    monkeypatch.setattr(scan, "_runner", lambda settings, *_: runner(settings, None, True))
     monkeypatch.setattr(webbrowser, "open", lambda _: True)
     monkeypatch.setattr(LabellingPage, "wait", lambda _: None)
 

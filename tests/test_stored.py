@@ -29,8 +29,8 @@ def test_a_model_of_bodies(verify, bright_is_a_person, request):
     if verify:
         request.getfixturevalue("network")
     draw(Path("film.mp4"), ["stride", "hop", "stand"], 5)
-    hits = stdetect.scan("film.mp4", models=STORED / "body-model.npz", verify=verify, min_score=0.5).hits
-    assert [(hit.action, hit.start_s) for hit in hits] == [("hop", 1.5)]
+    best, other = stdetect.scan("film.mp4", models=STORED / "body-model.npz", verify=verify, top=2).hits
+    assert (best.action, best.start_s) == ("hop", 1.5) and best.score > 0.9 > other.score
 
 
 @pytest.mark.parametrize("method", METHODS)

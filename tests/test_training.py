@@ -44,7 +44,7 @@ def test_training_repeats_keeps_the_earlier_model_and_is_what_scan_uses(labels, 
     }
 
 
-def test_training_needs_no_video(network):
+def test_training_needs_no_video(network, few_rounds):
     result = stdetect.train("Drinking")
     assert (result.own_events, result.shipped_events) == (0, 10)
     trained, shipped = load_model(result.path), load_model(store.SHIPPED / "drinking.npz")
@@ -52,7 +52,7 @@ def test_training_needs_no_video(network):
     assert np.corrcoef(trained.head.weights.ravel(), shipped.head.weights.ravel())[0, 1] > 0.99
 
 
-def test_own_events_and_photos_add_to_the_shipped_samples(network, labels, unseen_film):
+def test_own_events_and_photos_add_to_the_shipped_samples(network, few_rounds, labels, unseen_film):
     (video,) = read_annotations(labels)
     event = video.events[0]
     with av.open(str(video.path)) as container:

@@ -6,7 +6,6 @@ from typer import Argument, Option
 import stdetect
 from stdetect.cli import display, options
 from stdetect.cli.review import Videos
-from stdetect.formats.hits import LIKELY
 
 
 def summary(
@@ -16,7 +15,7 @@ def summary(
     annotations: options.Annotations = None,
     videos: Videos = None,
     action: options.Actions = None,
-    min_score: Annotated[float, Option(metavar="P", help="Count unreviewed hits from this score up.")] = LIKELY,
+    min_score: Annotated[float, Option(metavar="P", help="Count unreviewed hits from this score up.")] = 0.5,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write the table to this .csv file.")] = None,
     quiet: options.Quiet = False,
 ) -> None:

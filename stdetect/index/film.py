@@ -91,7 +91,7 @@ class FilmIndex:
         if looks:
             self._save(f"looks-{part.number}", {"crops": list(looks)}, {"vectors": np.array(list(looks.values()))})
 
-    def _load(self, name: str, parse: Callable[[dict[str, Any], Arrays], Loaded]) -> Loaded | None:
+    def _load[Loaded](self, name: str, parse: Callable[[dict[str, Any], Arrays], Loaded]) -> Loaded | None:
         if self._index:
             # The archive's checksums catch damage, and what is damaged is made again.
             with suppress(InputError), read_archive(self._folder / f"{name}.npz", "index", 1) as contents:

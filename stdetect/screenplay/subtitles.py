@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+from warnings import catch_warnings
 
 import pysubs2
 
@@ -32,7 +33,8 @@ def read_subtitles(path: Path) -> list[list[Word]]:
             for track in subtitle_tracks(path)
         ]
     try:
-        cues = pysubs2.SSAFile.from_string(read_plain_text(path), suffix[1:])
+        with catch_warnings(action="ignore"):  # of a cue that it may have missed, which costs only a few words
+            cues = pysubs2.SSAFile.from_string(read_plain_text(path), suffix[1:])
     except (pysubs2.Pysubs2Error, ValueError, LookupError) as error:
         raise InputError(f"{path}: is not valid {suffix[1:].upper()} ({error})") from error
     # pysubs2 leaves what follows a WebVTT cue, such as a NOTE, in its text after an empty line.

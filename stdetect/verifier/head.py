@@ -30,7 +30,7 @@ def fit_head(vectors: np.ndarray, shows_action: np.ndarray, direction: np.ndarra
     standard = (vectors - mean) / spreads
     lead = direction * _TEXT_LEAD * np.sqrt(len(mean) / np.count_nonzero(shows_action))
     features = np.column_stack([standard.reshape(len(vectors), -1), standard[:, 0] @ lead])
-    fitted = LogisticRegression(C=_FREEDOM, class_weight="balanced", max_iter=1000).fit(features, shows_action)
+    fitted = LogisticRegression(alpha=1 / _FREEDOM, class_weight="balanced", max_iter=1000).fit(features, shows_action)
     weights = fitted.coef_[0, :-1].reshape(mean.shape).astype(np.float32)
     weights[0] += fitted.coef_[0, -1] * lead
     weights /= spreads
