@@ -1,6 +1,6 @@
 """Follow people through a stretch, keeping their boxes, their flow, and a few crops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from stdetect.detection.tubes import Tube, own_frames, placed_tube
 from stdetect.features.hof import hof
 from stdetect.features.lanes import LANES
 from stdetect.features.patches import Framing, Pyramid
+from stdetect.parallel import ordered_map
 from stdetect.verifier.crops import cut_crop
 from stdetect.video.pictures import Converter
 from stdetect.video.reader import RATE, Frame
@@ -60,7 +61,7 @@ class Person:
 
 def track_people(frames: Sequence[Frame], primer: PersonPrimer, effort: Effort) -> list[Person]:
     seen = looked_at(len(frames), effort.primer_step)
-    found = list(_sightings([frames[frame] for frame in seen], primer))
+    found = _sightings([frames[frame] for frame in seen], primer)
     look = np.repeat(np.arange(len(seen)), [len(people.boxes) for people in found])
     boxes, probabilities = (np.concatenate(column) for column in zip(*found, strict=True))
     # A shot is usually about the person who is largest in it.
@@ -85,14 +86,17 @@ def _squares(boxes: np.ndarray) -> np.ndarray:
     return np.column_stack([(boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]).max(axis=1)])
 
 
-def _sightings(frames: Sequence[Frame], primer: PersonPrimer) -> Iterator[People]:
+def _sightings(frames: Sequence[Frame], primer: PersonPrimer) -> list[People]:
     """The primer is the costliest step, so it rests while nobody moves."""
-    last = None
+    last, changed, latest = None, [], []
     for frame in frames:
         thumbnail = cv2.resize(frame.pixels, (16, 12), interpolation=cv2.INTER_AREA)
         if last is None or cv2.norm(thumbnail, last, cv2.NORM_INF) > _UNCHANGED * (thumbnail.std() + 10) / 60:
-            last, people = thumbnail, primer.find(frame)
-        yield people
+            last = thumbnail
+            changed.append(frame)
+        latest.append(len(changed) - 1)
+    found = list(ordered_map(primer.find, changed))  # a short clip is one stretch, and would use one core
+    return [found[index] for index in latest]
 
 
 def body_cells(person: Person, frames: Sequence[Frame], pictures: Sequence[Pyramid]) -> np.ndarray:
