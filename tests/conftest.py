@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,13 +14,16 @@ from hypothesis import settings
 import stdetect
 from stdetect.bodies.primer import People, PersonPrimer
 from stdetect.demo.film import draw_film
+from stdetect.models import load_model
 from stdetect.training import looks, mining
 from stdetect.verifier.network import Network
 from stdetect.verifier.weights import Weights
+from stdetect.video.reader import fingerprint
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
+STORED_MODEL = Path(__file__).parent / "stored" / "1" / "head-model.npz"
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
@@ -62,10 +66,10 @@ def unseen_film(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def drawn_model(training_film, tmp_path_factory):
+    """As training on that film gives it, without the verifier."""
     path = tmp_path_factory.mktemp("model") / "drinking.npz"
-    return stdetect.train(
-        "drinking", annotations=training_film.parent, output=path, shipped=False, own_primer=True, verify=False
-    ).path
+    replace(load_model(STORED_MODEL), head=None, trained_on=(fingerprint(training_film),)).save(path)
+    return path
 
 
 @pytest.fixture(scope="session")
@@ -84,11 +88,8 @@ def network():
 
 
 @pytest.fixture(scope="session")
-def verified_model(network, training_film, tmp_path_factory):
-    path = tmp_path_factory.mktemp("verified") / "drinking.npz"
-    return stdetect.train(
-        "drinking", annotations=training_film.parent, output=path, shipped=False, own_primer=True
-    ).path
+def verified_model(network, tmp_path_factory):
+    return Path(shutil.copy(STORED_MODEL, tmp_path_factory.mktemp("verified") / "drinking.npz"))
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ import pytest
 
 import stdetect
 from stdetect import InputError, store
+from stdetect.demo.film import draw_film
 from stdetect.index import film as film_index
 from stdetect.index.folder import Index
 from stdetect.models import load_model
@@ -109,11 +110,12 @@ def test_a_film_changed_in_place_is_scanned_again(scan, unseen_film):
     assert scan(film) == scan(film) == scan(film, cache=False) != before
 
 
-def test_other_settings_or_code_get_their_own_answer(scan, unseen_film, decoded, monkeypatch):
-    assert scan(unseen_film).hits != scan(unseen_film, priming=False).hits
+def test_other_settings_or_code_get_their_own_answer(scan, decoded, monkeypatch):
+    film = draw_film(Path("short"), shots=1, seed=12)
+    assert scan(film).hits != scan(film, priming=False).hits
     decoded.clear()
     monkeypatch.setattr(film_index, "code_digest", lambda: "a later release")
-    scan(unseen_film)
+    scan(film)
     assert decoded
 
 

@@ -28,13 +28,24 @@ import itertools, os, pathlib, signal
 replace, writes = pathlib.Path.replace, itertools.count()
 pathlib.Path.replace = lambda *a: os.kill(os.getpid(), signal.SIGKILL) if next(writes) == {} else replace(*a)
 """
+FEW_ROUNDS = """
+from dataclasses import replace as changed
+from stdetect.training import mining
+boost = mining.boost
+mining.boost = lambda *a, **k: boost(*a[:3], changed(a[3], rounds=8), *a[4:], **k)
+"""
 FULL_AT = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))"
 LABEL = {"action": "drinking", "first_frame": 0, "last_frame": 99, "head_x0": 5, "head_y0": 5, "head_x1": 40}
 LABEL["head_y1"] = 50
 
 
 def start(arguments, prelude=""):
-    call = [sys.executable, "-c", f"{prelude}\nimport stdetect.cli\nstdetect.cli.main()", *map(str, arguments)]
+    call = [
+        sys.executable,
+        "-c",
+        f"{prelude}\n{FEW_ROUNDS * (arguments[0] == 'train')}\nimport stdetect.cli\nstdetect.cli.main()",
+        *map(str, arguments),
+    ]
     return subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 

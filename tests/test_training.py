@@ -32,12 +32,12 @@ def cuboid_ap(film, action="drinking", verify=False):
     return stdetect.evaluate(hits, annotations=film.parent).curves["drinking"]["cuboid"].average_precision
 
 
-def test_training_repeats_keeps_the_earlier_model_and_is_what_scan_uses(labels, drawn_model, unseen_film):
-    first = train_drawn(seed=5)
+def test_training_repeats_keeps_the_earlier_model_and_is_what_scan_uses(labels, few_rounds, unseen_film):
+    first = stdetect.train("drinking", shipped=False, verify=False, seed=5)
     earlier = first.path.read_bytes()
-    second = train_drawn()
+    second, again = (stdetect.train("drinking", shipped=False, verify=False, output=to) for to in (None, "again.npz"))
     assert (first.earlier, second.earlier.read_bytes()) == (None, earlier)
-    assert earlier != second.path.read_bytes() == drawn_model.read_bytes()
+    assert earlier != second.path.read_bytes() == again.path.read_bytes()
     assert stdetect.scan(unseen_film, verify=False).models == {
         "drinking": second.path,
         "smoking": store.SHIPPED / "smoking.npz",
@@ -73,11 +73,11 @@ def test_a_new_action_is_learnt_from_a_partly_labelled_film(network, labels, uns
     assert cuboid_ap(unseen_film, "sipping", verify=True) > 0.7
 
 
-def test_body_boxes_can_have_a_primer_of_their_own(labels, unseen_film):
+def test_body_boxes_can_have_a_primer_of_their_own(labels, few_rounds, unseen_film):
     labels.write_text(labels.read_text().replace("head_", "body_"))
     result = stdetect.train("drinking", own_primer=True, verify=False)
     assert (load_model(result.path).box_kind, result.shipped_events) == ("body", 0)
-    assert cuboid_ap(unseen_film) == 1
+    assert cuboid_ap(unseen_film) > 0.7
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ class Source(NamedTuple):
     subfolder: str = ""  # within the user's folder
 
 
+_LONGEST_WAIT_S = 24 * 3600
 REPOSITORY = "google/siglip-base-patch16-224"
 _SIGLIP = (
     "the verifier",
@@ -69,7 +70,7 @@ def _in_folder(folder: Path, source: Source) -> Path:
 
 
 def _from_hub(source: Source, progress: bool) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
     from tqdm import tqdm
 
     class Bar(tqdm):
@@ -78,6 +79,8 @@ def _from_hub(source: Source, progress: bool) -> Path:
             super().__init__(**options)
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it logs every retry
+    # The environment may set a wait so long that the system's clock for sockets overflows.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_S)
     try:
         path = hf_hub_download(source.repository, source.name, revision=source.revision, token=False, tqdm_class=Bar)
     except Exception as error:  # from the hub, its HTTP client or the disk, with no common base
