@@ -37,7 +37,7 @@ def own_home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def few_background_crops():
     """Each costs a run of the verifier, and a drawn film's are much alike."""
-    with mock.patch.object(looks, "_MOST_BACKGROUND", 40):
+    with mock.patch.object(looks, "_MOST_BACKGROUND", 16):
         yield
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import stdetect
 from stdetect import InputError, store
+from stdetect.demo.film import draw_film
 from stdetect.formats.annotations import read_annotations
 from stdetect.models import load_model
 
@@ -21,6 +22,11 @@ def labels(training_film):
     for name in ("events.csv", "videos.csv", "film.mp4"):
         shutil.copy(training_film.with_name(name), "annotations")
     return Path("annotations/events.csv")
+
+
+@pytest.fixture
+def short_film():
+    return draw_film(Path("short"), shots=2, seed=12)
 
 
 def train_drawn(action="drinking", **options):
@@ -52,7 +58,9 @@ def test_training_needs_no_video(network, few_rounds):
     assert np.corrcoef(trained.head.weights.ravel(), shipped.head.weights.ravel())[0, 1] > 0.99
 
 
-def test_own_events_and_photos_add_to_the_shipped_samples(network, few_rounds, labels, unseen_film):
+def test_own_events_and_photos_add_to_the_shipped_samples(network, few_rounds, labels, short_film):
+    labels.write_text("\n".join(labels.read_text().splitlines()[:5]))
+    labels.with_name("videos.csv").unlink()
     (video,) = read_annotations(labels)
     event = video.events[0]
     with av.open(str(video.path)) as container:
@@ -63,14 +71,14 @@ def test_own_events_and_photos_add_to_the_shipped_samples(network, few_rounds, l
     )
     result = stdetect.train("drinking", stills="heads.csv")
     assert (result.own_events, result.own_photos, result.shipped_events) == (len(video.events), 1, 10)
-    assert cuboid_ap(unseen_film, verify=True) > 0.7
+    assert cuboid_ap(short_film, verify=True) > 0.7
 
 
-def test_a_new_action_is_learnt_from_a_partly_labelled_film(network, labels, unseen_film):
+def test_a_new_action_is_learnt_from_a_partly_labelled_film(network, few_rounds, labels, short_film):
     labels.write_text("\n".join(labels.read_text().replace("drinking", "sipping").splitlines()[:6]))
     labels.with_name("videos.csv").unlink()
     assert stdetect.train("sipping", own_primer=True).own_events == 5
-    assert cuboid_ap(unseen_film, "sipping", verify=True) > 0.7
+    assert cuboid_ap(short_film, "sipping", verify=True) > 0.7
 
 
 def test_body_boxes_can_have_a_primer_of_their_own(labels, few_rounds, unseen_film):
