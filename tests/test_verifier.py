@@ -22,7 +22,8 @@ from stdetect.verifier import network as running
 from stdetect.verifier.crops import SIDE, cut_crop, network_input
 from stdetect.verifier.graph import image_graph
 from stdetect.verifier.head import fit_head
-from stdetect.verifier.network import Network, open_session
+from stdetect.verifier.network import Network
+from stdetect.verifier.runtime import Sidecar, open_session
 from stdetect.verifier.text import embed_texts
 from stdetect.verifier.weights import REPOSITORY, TENSORS, Weights
 from stdetect.video.reader import Video
@@ -33,8 +34,11 @@ TEXTS = ["A person drinking!", "café"]
 
 
 @pytest.fixture(scope="module")
-def exact(network):
-    session = open_session(image_graph(network.weights.file(TENSORS), int8=False))
+def exact(network, tmp_path_factory):
+    graph = tmp_path_factory.mktemp("exact") / "exact.onnx"
+    with graph.with_name("exact.data").open("wb") as file:
+        graph.write_bytes(image_graph(network.weights.file(TENSORS), Sidecar(file, "exact.data"), int8=False))
+    session = open_session(graph)
     return lambda picture: session.run(None, {"input": picture})[0][0]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from onnx import TensorProto
 
 from stdetect.verifier.builder import RUNTIME, WeightGraph
+from stdetect.verifier.runtime import Sidecar
 
 _BLOCKS = (3, 4, 6, 3)  # of ResNet-50, by stage
 _BACKBONE = "model.backbone.conv_encoder.model"
@@ -50,9 +51,9 @@ class _Detr(WeightGraph):
         return self.normalised(self("Add", x, y), f"{name}.final_layer_norm")
 
 
-def person_graph(tensors: Path) -> bytes:
+def person_graph(tensors: Path, sidecar: Sidecar) -> bytes:
     """From a picture and the code of each cell's place, to rows of centre, size and the probability of a person."""
-    detr = _Detr(tensors, "", int8=False)
+    detr = _Detr(tensors, "", sidecar, int8=False)
     cells = detr("Transpose", detr("Reshape", detr.backbone("input"), [1, _WIDTH, -1]), perm=[0, 2, 1])
     for name in (f"model.encoder.layers.{number}" for number in range(_LAYERS)):
         cells = detr.feed_forward(detr.attending(cells, "places", cells, "places", f"{name}.self_attn"), name)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from stdetect.boxes import area, iou
-from stdetect.verifier.network import cached_graph, open_session
+from stdetect.verifier.runtime import Sidecar, cached_graph, open_session
 from stdetect.verifier.weights import PERSON_TENSORS, Weights
 from stdetect.video.reader import Frame
 
@@ -27,10 +27,10 @@ class PersonPrimer:
     """Gets the weights at once, so that their lack stops a job before it starts. Loading waits for the first frame."""
 
     def __init__(self, weights: Weights) -> None:
-        def build() -> bytes:
+        def build(sidecar: Sidecar) -> bytes:
             from stdetect.bodies.graph import person_graph
 
-            return person_graph(weights.file(PERSON_TENSORS))
+            return person_graph(weights.file(PERSON_TENSORS), sidecar)
 
         self._graph, self._loading = cached_graph("people", build), Lock()
 

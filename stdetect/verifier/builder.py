@@ -7,12 +7,15 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from stdetect.verifier.runtime import Sidecar
+
 RUNTIME = "com.microsoft"  # ONNX Runtime's own fused operators
+_LARGEST_INLINE = 2**16  # bytes, and also a boundary at which any system can map a file
 
 
 class Graph:
-    def __init__(self, int8: bool) -> None:
-        self._int8 = int8
+    def __init__(self, sidecar: Sidecar, int8: bool) -> None:
+        self._sidecar, self._int8 = sidecar, int8
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
@@ -25,8 +28,20 @@ class Graph:
 
     def _constant(self, value: np.ndarray | list[int]) -> str:
         array = np.array(value, np.int64) if isinstance(value, list) else value
-        self._constants.append(numpy_helper.from_array(array, name := f"constant{len(self._constants)}"))
+        name = f"constant{len(self._constants)}"
+        is_large = array.nbytes > _LARGEST_INLINE
+        self._constants.append(self._set_aside(array, name) if is_large else numpy_helper.from_array(array, name))
         return name
+
+    def _set_aside(self, array: np.ndarray, name: str) -> TensorProto:
+        file = self._sidecar.file
+        file.write(bytes(-file.tell() % _LARGEST_INLINE))
+        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor = TensorProto(name=name, data_type=kind, dims=array.shape, data_location=TensorProto.EXTERNAL)
+        for key, value in {"location": self._sidecar.name, "offset": file.tell(), "length": array.nbytes}.items():
+            tensor.external_data.add(key=key, value=str(value))
+        file.write(np.ascontiguousarray(array).data)
+        return tensor
 
     def linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
         if not self._int8:
@@ -45,8 +60,8 @@ class Graph:
 
 
 class WeightGraph(Graph):
-    def __init__(self, tensors: Path, prefix: str, int8: bool) -> None:
-        super().__init__(int8)
+    def __init__(self, tensors: Path, prefix: str, sidecar: Sidecar, int8: bool) -> None:
+        super().__init__(sidecar, int8)
         self._file, self._prefix = safe_open(tensors, "np"), prefix
 
     def tensor(self, name: str) -> np.ndarray:

@@ -7,6 +7,7 @@ from onnx import TensorProto
 
 from stdetect.verifier.builder import RUNTIME, Graph, WeightGraph
 from stdetect.verifier.crops import SIDE, mouth_weights
+from stdetect.verifier.runtime import Sidecar
 
 _WIDTH, _HEADS, _LAYERS, _PATCH = 768, 12, 12, 16
 
@@ -29,16 +30,16 @@ class _Tower(WeightGraph):
         return x
 
 
-def averaging_graph() -> bytes:
+def averaging_graph(sidecar: Sidecar) -> bytes:
     """The mean of each row of a 64 x 64 matrix, with every int8 weight at its largest."""
-    graph = Graph(int8=True)
+    graph = Graph(sidecar, int8=True)
     means = graph.linear("input", np.full((64, 64), 1 / 64, np.float32), np.zeros(64, np.float32))
     return graph.serialised(TensorProto.FLOAT, means, input=[64, 64])
 
 
-def image_graph(tensors: Path, *, int8: bool) -> bytes:
+def image_graph(tensors: Path, sidecar: Sidecar, *, int8: bool) -> bytes:
     """From one `network_input` to SigLIP's embedding, followed by the mean token around the mouth."""
-    tower = _Tower(tensors, "vision_model.", int8)
+    tower = _Tower(tensors, "vision_model.", sidecar, int8)
     across = SIDE // _PATCH
     blocks = tower("Transpose", tower("Reshape", "input", [across, _PATCH, across, _PATCH * 3]), perm=[0, 2, 1, 3])
     kernels, bias = tower.layer("embeddings.patch_embedding")
@@ -62,9 +63,9 @@ def _pooled(tower: _Tower, tokens: str) -> str:
     return tower.feed_forward(attended, "head.layernorm", "head.mlp")
 
 
-def text_graph(tensors: Path) -> bytes:
+def text_graph(tensors: Path, sidecar: Sidecar) -> bytes:
     """From rows of token numbers to their embeddings."""
-    tower = _Tower(tensors, "text_model.", int8=False)
+    tower = _Tower(tensors, "text_model.", sidecar, int8=False)
     positions = tower.tensor("embeddings.position_embedding.weight")
     words = tower("Gather", tower.tensor("embeddings.token_embedding.weight"), "input")
     tokens = tower.normalised(tower.encoder(tower("Add", words, positions)), "final_layer_norm")

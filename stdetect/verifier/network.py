@@ -1,6 +1,6 @@
 """Run the image tower: in int8 on the processor, or in float32 on a GPU."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -8,15 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from stdetect import store
-from stdetect.errors import InputError
-from stdetect.formats.files import atomic_write, make_folder
 from stdetect.parallel import CORES, ordered_map
 from stdetect.verifier.crops import network_input
 from stdetect.verifier.head import VECTOR_SHAPE
+from stdetect.verifier.runtime import Sidecar, cached_graph, open_session
 from stdetect.verifier.weights import TENSORS, Weights
 
-_GRAPH_VERSION = 1
 # Those that implement the fused operators. CoreML does not, and would be slower than the processor.
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 _MOST_THREADS = 8
@@ -58,39 +55,11 @@ class Network:
         return not np.allclose(means, 1, atol=0.01)
 
     def _graph(self, kind: str) -> Path:
-        def build() -> bytes:
+        def build(sidecar: Sidecar) -> bytes:
             from stdetect.verifier.graph import averaging_graph, image_graph
 
             if kind == "averaging":
-                return averaging_graph()
-            return image_graph(self.weights.file(TENSORS), int8=kind == "int8")
+                return averaging_graph(sidecar)
+            return image_graph(self.weights.file(TENSORS), sidecar, int8=kind == "int8")
 
         return cached_graph(kind, build)
-
-
-def cached_graph(name: str, build: Callable[[], bytes]) -> Path:
-    path = store.verifier_cache() / f"{name}-{_GRAPH_VERSION}.onnx"
-    if not path.is_file():
-        make_folder(path.parent)
-        built = build()
-        with atomic_write(path) as file:
-            file.write(built)
-    return path
-
-
-def open_session(graph: Path | bytes, provider: str = "CPUExecutionProvider", *, unsigned: bool = False) -> Any:
-    """`unsigned` turns int8 weights into uint8, which never saturates but takes twice as long."""
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # a crop per core is quicker than all cores on one
-    options.log_severity_level = 3
-    options.add_session_config_entry("session.x64quantprecision", str(int(unsigned)))
-    try:
-        return onnxruntime.InferenceSession(graph, options, providers=[provider])
-    except Exception as error:  # ONNX Runtime's errors have no common base
-        if isinstance(graph, bytes):
-            raise
-        cause = " ".join(str(error).split())
-        raise InputError(f"{graph}: cannot be loaded ({cause}); delete it to have it rebuilt") from error

@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from stdetect import store
-from stdetect.verifier.network import cached_graph, open_session
+from stdetect.verifier.runtime import Sidecar, cached_graph, open_session
 from stdetect.verifier.weights import TENSORS, TOKENIZER, Weights
 
 _WORDINGS = ("{}", "a person {}", "a photo of a person {}")
@@ -22,12 +22,12 @@ def embed_texts(texts: Sequence[str], weights: Weights) -> np.ndarray:
         numbers = tokenizer.encode(text).ids[: _LENGTH - 1]
         row[: len(numbers)] = numbers
 
-    def build() -> bytes:
+    def build(sidecar: Sidecar) -> bytes:
         from stdetect.verifier.graph import text_graph
 
-        return text_graph(weights.file(TENSORS))
+        return text_graph(weights.file(TENSORS), sidecar)
 
-    return open_session(cached_graph("text", build)).run(None, {"input": tokens})[0]
+    return open_session(cached_graph("text", build), once=True).run(None, {"input": tokens})[0]
 
 
 def mean_embeddings(phrases: Sequence[str], weights: Weights, *plain: str) -> np.ndarray:
