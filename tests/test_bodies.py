@@ -93,6 +93,12 @@ def test_rejected_hits_are_learnt_as_not_that_action(bright_is_a_person, tmp_pat
     assert stdetect.scan(unseen, models=result.path, verify=False).hits[0].score < before / 2
 
 
+def test_a_little_background_is_not_drowned_out(bright_is_a_person, films):
+    draw(Path("film.mp4"), ["stride", "hop", "stand"], 5)
+    possible = stdetect.scan("film.mp4", models=train(films[0], ["hop"]), verify=False, min_score=0.1).hits
+    assert [hit.start_s for hit in possible] == [1.5]
+
+
 def test_a_damaged_body_model_is_refused_and_a_sound_one_explained(bright_is_a_person, films):
     model = load_model(path := train(films[0], ["hop"])[0])
     assert stdetect.explain("hop", output="hop.png")[0].weights.sum() == pytest.approx(1)

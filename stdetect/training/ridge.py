@@ -16,6 +16,7 @@ _PENALTY = 1.2
 # Shares of the total variance: each kind of motion channel, the box's course, and each half of the look.
 _CHANNEL_SHARE, _COURSE_SHARE, _LOOK_SHARE = 0.23, 0.1, 0.5
 _CHECKED_WEIGHT, _UNCHECKED_WEIGHT = 0.15, 0.05  # of background, against an example's 1
+_LEAST_BACKGROUND = 10  # its weight in all, if the examples have as much; the shipped background has more
 _NAME_LEAD = 1.5  # the regression starts from this much of the name's direction, and corrects it
 _VIEW_WEIGHT = 0.5
 _FEWEST_FOR_VIEWS = 4
@@ -72,6 +73,9 @@ def _fit(
     checked = np.array([moment.checked for moment in moments])
     shown = np.array([label[:1].isalnum() for label in labels])  # some action, be it one that is not being learnt
     weights = np.where(shown, 1, np.where(checked, _CHECKED_WEIGHT, _UNCHECKED_WEIGHT)).astype(np.float32)
+    if not shown.all():  # a little background would be drowned out, and people who do nothing would score high
+        lacking = max(min(np.count_nonzero(shown), _LEAST_BACKGROUND) / weights[~shown].sum(), 1)
+        weights = np.minimum(weights * np.float32(lacking), 1)
     regression = _Regression(features, weights)
     rows, sides = [], np.zeros((len(moments), len(actions)), np.float32)
     for column, action in enumerate(actions):
