@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from stdetect.errors import InputError
+from stdetect.parallel import WORKERS
 from stdetect.recognizers.pose.weights import networks
 
 JOINTS = 33
@@ -20,7 +21,7 @@ class _Network:
     def __init__(self, content: bytes) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
-        self._interpreter = Interpreter(model_content=content, num_threads=1)
+        self._interpreter = Interpreter(model_content=content, num_threads=WORKERS)
         self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
         self._outputs = {output["name"]: output["index"] for output in self._interpreter.get_output_details()}
