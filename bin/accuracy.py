@@ -13,9 +13,10 @@ from stdetect.api.evaluate import video_truths
 from stdetect.boxes import iou
 from stdetect.detection.model import load_primer
 from stdetect.evaluation.scoring import by_moment
-from stdetect.formats.hits import LIKELY, POSSIBLE, Hit
+from stdetect.formats.hits import Hit
 from stdetect.models import load_model
 from stdetect.parallel import ordered_map, single_threaded_libraries
+from stdetect.scores import LIKELY, POSSIBLE
 from stdetect.training.action import train_action
 from stdetect.training.samples import Samples
 

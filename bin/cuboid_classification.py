@@ -27,9 +27,9 @@ from stdetect.features.hog import ORIENTATIONS, hog, mirror_hog
 from stdetect.features.integral import Windows, moving_integral, still_integral
 from stdetect.features.lanes import LANES
 from stdetect.features.patches import Pyramid
+from stdetect.index.timing import event_times
 from stdetect.training.classifiers import CUBOID_BOOSTING
 from stdetect.training.footage import labelled_stretches
-from stdetect.video.timing import event_times
 
 RANDOM = "random motion"
 BOOSTING = replace(CUBOID_BOOSTING, rounds=100, samples_per_round=300)

@@ -9,12 +9,12 @@ from pathlib import Path
 from stdetect.bodies.primer import PersonPrimer
 from stdetect.detection.primer import Primer
 from stdetect.formats.annotations import LabelledVideo, Photo, read_annotations, read_photos
+from stdetect.index.timing import event_times
 from stdetect.training.extraction import photo_samples, video_samples
 from stdetect.training.looks import embedded
 from stdetect.training.moments import with_vectors
 from stdetect.training.samples import Moment, Samples
 from stdetect.verifier.network import Network
-from stdetect.video.timing import event_times
 
 ROOT = Path(__file__).resolve().parent.parent
 ACTIONS = ("drinking", "smoking")

@@ -13,7 +13,7 @@ from stdetect.api.evaluate import video_truths
 from stdetect.boxes import interpolated, iou
 from stdetect.formats.annotations import EVENT_COLUMNS, read_annotations
 from stdetect.formats.hits import frames_within
-from stdetect.video.timing import frame_times
+from stdetect.index.timing import frame_times
 
 # What one would type to search for each action.
 WORDS = {

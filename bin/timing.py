@@ -40,7 +40,15 @@ def output_of(call):
 
 def run(call):
     """Seconds and peak megabytes of one process."""
-    return tuple(map(float, output_of([sys.executable, "-c", _MEASURE, *call]).split()))
+    return run_and_listen(call)[:2]
+
+
+def run_and_listen(call, may_fail=False):
+    """Those, and all that it printed."""
+    done = subprocess.run([sys.executable, "-c", _MEASURE, *call], capture_output=True, text=True, check=False)
+    if done.returncode and not may_fail:
+        sys.exit(done.stderr)
+    return *map(float, done.stdout.split()), done.stderr
 
 
 def decoding_s(film):

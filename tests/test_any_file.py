@@ -15,9 +15,9 @@ from stdetect import InputError
 from stdetect.boxes import iou
 from stdetect.demo.film import FPS, HEIGHT, WIDTH, draw_film
 from stdetect.formats.annotations import read_annotations
+from stdetect.index.timing import event_times
 from stdetect.training.footage import labelled_stretches
 from stdetect.video.reader import Video
-from stdetect.video.timing import event_times
 
 H264 = "-c:v libx264 -preset superfast -crf 16 -g 24"
 ENCODED = {

@@ -20,12 +20,20 @@ from numbered import (
 import stdetect
 from stdetect import Hit, InputError
 from stdetect.formats.hits import write_hits
-from stdetect.video import clip_pictures
+from stdetect.video import clip_pictures, clip_sound, clips
 
 
 @pytest.fixture(scope="module")
 def film(tmp_path_factory):
     return write_numbered(tmp_path_factory.mktemp("numbered") / "film.mov", 240, "24", "-c:a", "pcm_s16le")
+
+
+@pytest.fixture
+def short_jumps(monkeypatch):
+    """So that ten seconds of film are gone through as hours are."""
+    monkeypatch.setattr(clip_pictures, "FAR_S", 3)
+    monkeypatch.setattr(clips, "FAR_S", 3)
+    monkeypatch.setattr(clip_sound, "_INTERLEAVED_S", 1)
 
 
 def hit(film, first, last, rate=24, **changes):
@@ -52,7 +60,7 @@ ODD_FILES = {
 
 
 @pytest.mark.parametrize("name", ODD_FILES)
-def test_clips_have_the_frames_colour_and_sound_of_their_hits(name, film):
+def test_clips_have_the_frames_colour_and_sound_of_their_hits(name, film, short_jumps):
     ffmpeg("-i", film, "-preset", "superfast", "-g", 24, *ODD_FILES[name].split(), name)
     result = stdetect.clips([hit(name, 0, 4), hit(name, 95, 130), hit(name, 227, 239)], reel="reel.mp4")
     pictures, sound = pictures_of("reel.mp4"), sound_of("reel.mp4")
@@ -90,13 +98,13 @@ def test_a_variable_rate_is_kept(film):
 def test_handles_at_23_976_are_whole_frames_and_stop_at_the_ends(tmp_path):
     film = write_numbered(tmp_path / "ntsc.mkv", 120, "24000/1001", sound=False)
     hits = [hit(film, first, first + 3, 24000 / 1001) for first in (5, 50, 110)]
-    clips = stdetect.clips(hits, handles_s=0.5).clips
-    frames = [numbers_of(pictures_of(clip.path)) for clip in clips]
+    cut = stdetect.clips(hits, handles_s=0.5).clips
+    frames = [numbers_of(pictures_of(clip.path)) for clip in cut]
     assert frames == [list(range(21)), list(range(38, 66)), list(range(98, 120))]
-    assert [stream["avg_frame_rate"] for stream in probe(clips[1].path, "streams")["streams"]] == ["24000/1001"]
+    assert [stream["avg_frame_rate"] for stream in probe(cut[1].path, "streams")["streams"]] == ["24000/1001"]
 
 
-def test_sound_that_starts_late_stays_in_step(film):
+def test_sound_that_starts_late_stays_in_step(film, short_jumps):
     ffmpeg("-i", film, "-itsoffset", 1, "-i", film, "-map", "0:v", "-map", "1:a", "-c", "copy", "late.mkv")
     (clip,) = stdetect.clips([hit("late.mkv", 12, 47)]).clips
     sound = sound_of(clip.path)
@@ -104,7 +112,7 @@ def test_sound_that_starts_late_stays_in_step(film):
     assert time_of(sound[SAMPLE_RATE:]) == pytest.approx(0.5, abs=0.002)
 
 
-def test_files_joined_end_to_end_keep_picture_and_sound_together(film):
+def test_files_joined_end_to_end_keep_picture_and_sound_together(film, short_jumps):
     for start in (0, 5):
         ffmpeg("-ss", start, "-t", 4, "-i", film, "-bf", 0, "-c:a", "aac", f"{start}.ts")
     Path("joined.ts").write_bytes(Path("0.ts").read_bytes() + Path("5.ts").read_bytes())

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,7 +21,8 @@ import stdetect
 from stdetect import InputError, store
 from stdetect.formats.hits import read_hits
 from stdetect.index.folder import Index
-from stdetect.library import apart, cluster
+from stdetect.index.identity import code_digest
+from stdetect.library import apart, cluster, runner, tasks
 from stdetect.scanning import parts
 
 REEL_S = 10
@@ -96,7 +97,7 @@ def test_bad_films_are_reported_and_the_rest_go_on(scan, library, unseen_film, f
     for number, name in enumerate(("1961/crash.mp4", "1961/hang.mp4"), 1):
         (library / name).write_bytes(unseen_film.read_bytes() + bytes(8 * number))
     (library / "1961/text.avi").write_text("no film")
-    monkeypatch.setattr(apart, "_SILENCE_S", 12)
+    monkeypatch.setattr(runner, "_SILENCE_S", 12)
     result = scan(library)
     assert result.hits == expected
     for failure, cause in zip(
@@ -184,6 +185,20 @@ def test_a_cluster_survives_a_killed_worker_and_a_film_that_crashes_all(scan, li
     ffmpeg("-i", unseen_film, "-t", 2, library / "crash.mp4")
     result = scan(library, scheduler=dask)
     assert result.hits == expected and ["crash.mp4: its scan crashed" in line for line in result.failures] == [True]
+
+
+@pytest.mark.parametrize("signs", [0, 40])
+def test_a_worker_gives_up_only_what_stands_still(signs, unseen_film, monkeypatch):
+    def task(_, on_progress):
+        for second in range(signs):
+            on_progress(second)
+            time.sleep(0.02)
+        time.sleep(0 if signs else 60)
+        return "done"
+
+    monkeypatch.setattr(runner, "_SILENCE_S", 0.5)
+    with nullcontext() if signs else pytest.raises(InputError, match=r"film.mp4: its scan stood still"):
+        assert tasks.watched(code_digest(), task, unseen_film) == "done"
 
 
 def test_a_scheduler_that_is_not_there(scan, unseen_film, monkeypatch):

@@ -198,7 +198,9 @@ def test_a_long_list_makes_only_the_rows_in_view(page, film):
 
 def test_the_report_stands_alone_and_follows_its_slider(page, film, tmp_path):
     weak = [replace(HITS[0], score=0.05, event=f"weak {n}") for n in range(30)]
-    write_scan_report(report := tmp_path / "report.html", HITS + weak, [film], ["drinking", "smoking"])
+    write_scan_report(
+        report := tmp_path / "report.html", HITS + weak, [film], ["drinking", "smoking"], cache=False, progress=False
+    )
     film.unlink()
     assert tmp_path.name not in report.read_text("utf-8")
     page.goto(report.as_uri())

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from barred import SIZE, number_in, write_numbered
 
 from stdetect.video.reader import Video
 from stdetect.video.seeking import SeekableFilm
+from stdetect.video.source import read_listing
 
 STEADY = np.arange(60) / 24
 B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}
@@ -26,17 +28,23 @@ FILMS = {
 }
 
 
+def seekable(path):
+    return SeekableFilm(path, read_listing(path))
+
+
 def shown(film, numbers):
     return [number_in(picture[10, :, 1]) for picture in film.pictures(numbers, 10**6)]
 
 
 def check_every_frame(path, expected):
-    film = SeekableFilm(path)
+    film = seekable(path)
     assert film.frame_count == len(expected)
     assert [shown(film, [number])[0] for number in range(len(expected))] == expected
     assert shown(film, range(7, len(expected), 3)) == expected[7::3]
     with Video(path) as video:
-        assert film.times.tolist() == video.frame_times().tolist()
+        for _ in video.frames():
+            pass
+    np.testing.assert_equal(astuple(video.listing), astuple(read_listing(path)))  # as a scan leaves it
 
 
 @pytest.mark.parametrize("name", FILMS)
@@ -49,6 +57,7 @@ def test_files_joined_end_to_end(tmp_path):
     parts = [write_numbered(tmp_path / f"{first}.ts", np.arange(72) / 24, first=first, **B_FRAMES) for first in (0, 72)]
     (joined := tmp_path / "joined.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
     check_every_frame(joined, list(range(144)))
+    assert read_listing(joined).times == pytest.approx(np.arange(144 + 1) / 24)
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
@@ -65,7 +74,7 @@ def test_a_damaged_film_shows_what_a_scan_sees_at_that_time(damage, tmp_path):
     (path := tmp_path / "damaged.ts").write_bytes(
         whole[cut:] if damage == "start" else whole[:cut] + whole[cut + 940 :]
     )
-    film = SeekableFilm(path)
+    film = seekable(path)
     with Video(path) as video:
         frames = list(video.frames())[-8:]
     assert [shown(film, [film.frame_at(f.time_s)])[0] for f in frames] == [number_in(f.pixels[10]) for f in frames]
@@ -74,14 +83,14 @@ def test_a_damaged_film_shows_what_a_scan_sees_at_that_time(damage, tmp_path):
 
 def test_pictures_are_upright_and_no_larger_than_asked(tmp_path):
     path = write_numbered(tmp_path / "turned.mp4", STEADY, prepare=lambda stream: stream.set_display_rotation(90))
-    film = SeekableFilm(path)
+    film = seekable(path)
     (picture,) = film.pictures([37], SIZE[0] * SIZE[1] // 4)
     assert (film.size, picture.shape) == (SIZE[::-1], (64, 36, 3))
     assert number_in(picture[::-1, 10, 1]) == 37
 
 
 def test_times_rounded_as_in_hits_give_back_their_frames(tmp_path):
-    film = SeekableFilm(write_numbered(tmp_path / "film.mp4", FILMS["variable.mp4"][0]))
+    film = seekable(write_numbered(tmp_path / "film.mp4", FILMS["variable.mp4"][0]))
     times = film.times.round(3)
     assert [film.span(times[n], times[n + 1], times[n + 3]) for n in range(58)] == [
         (n, n + 1, n + 2) for n in range(58)

@@ -11,6 +11,7 @@ from stdetect.demo.film import FPS, SHOT_FRAMES
 from stdetect.verifier.crops import cut_crop, network_input
 from stdetect.video.reader import RATE, Frame, Video
 from stdetect.video.shots import resumed_stretches, stretches
+from stdetect.video.source import read_listing
 
 
 def write_clock(path, times, *, codec="libx264", rate=24, size=(96, 64), pixels="yuv420p", prepare=None, **options):
@@ -68,8 +69,7 @@ def test_frames_are_taken_by_time(name, tmp_path):
     assert [frame.pixels[20, 10] for frame in frames] == pytest.approx([60 * frame.time_s for frame in frames], abs=2.2)
     assert frames[0].pixels[20, -10] >= 253
     assert video.problems == []
-    with Video(path) as video:
-        assert video.frame_times()[:-1] == pytest.approx(times - times[0], abs=0.002)
+    assert read_listing(path).times[:-1] == pytest.approx(times - times[0], abs=0.002)
 
 
 def test_rotation_and_wide_pixels_give_the_picture_as_shown(tmp_path):
@@ -96,8 +96,7 @@ def test_an_edit_list_hides_its_lead_in_and_is_no_damage(tmp_path):
     frames, video = read(write_clock(tmp_path / "trimmed.mp4", STEADY - 1))
     assert (len(frames), video.problems) == (2 * RATE, [])
     assert int(frames[0].pixels[20, 10]) == pytest.approx(60, abs=2)
-    with Video(video.path) as video:
-        assert len(video.frame_times()) == 48 + 1
+    assert len(read_listing(video.path).times) == 48 + 1
 
 
 def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):

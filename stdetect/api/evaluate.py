@@ -57,7 +57,7 @@ def evaluate(
     if report is not None:
         check_writable(Path(report), ".html")
     labelled = read_annotations(Path(annotations), optional_path(videos))
-    truths = [truth for video in labelled for truth in video_truths(video)]
+    truths = [truth for video in labelled for truth in video_truths(video, cache)]
     annotated = sorted({truth.action for truth in truths if not truth.difficult})
     asked, files = action_names(actions), as_paths(models)
     if not annotated or not set(asked) <= set(annotated):
@@ -90,7 +90,7 @@ def evaluate(
     if all(hit.box for hit in found):
         measures["cuboid"] = by_cuboid
         if all(truth.boxes for truth in truths if truth.action in (asked or annotated)):
-            times = _frame_times(labelled)
+            times = _frame_times(labelled, cache)
             measures["frame"] = partial(by_frame, frame_times=times)
             measures |= {f"video@{least}": partial(by_tube, frame_times=times, least=least) for least in VIDEO_IOUS}
     curves = {}
@@ -102,26 +102,27 @@ def evaluate(
     if report is not None:
         from stdetect.review.report import write_evaluation_report
 
-        write_evaluation_report(Path(report), curves, truths, [video.path for video in labelled], progress=progress)
+        films = [video.path for video in labelled]
+        write_evaluation_report(Path(report), curves, truths, films, cache=cache, progress=progress)
     return Evaluation(curves, used, warnings)
 
 
-def video_truths(video: LabelledVideo) -> list[Truth]:
+def video_truths(video: LabelledVideo, cache: bool = True) -> list[Truth]:
     """With a frame rate in videos.csv the video itself is not needed."""
     if fps := video.fps:
         times = [(e.first_frame / fps, e.keyframe / fps, (e.last_frame + 1) / fps) for e in video.events]
     else:
-        from stdetect.video.timing import event_times
+        from stdetect.index.timing import event_times
 
-        times = event_times(video)
+        times = event_times(video, cache)
     pairs = zip(video.events, times, strict=True)
     return [Truth(str(video.path), e.action, *its, e.box, e.difficult, e.boxes) for e, its in pairs]
 
 
-def _frame_times(labelled: Sequence[LabelledVideo]) -> FrameTimes:
-    from stdetect.video.timing import frame_times
+def _frame_times(labelled: Sequence[LabelledVideo], cache: bool) -> FrameTimes:
+    from stdetect.index.timing import frame_times
 
-    return {str(video.path): frame_times(video.path) for video in labelled}
+    return {str(video.path): frame_times(video.path, cache) for video in labelled}
 
 
 def _scan(

@@ -12,6 +12,7 @@ from stdetect.errors import InputError
 from stdetect.formats.annotations import action_names
 from stdetect.formats.files import check_writable
 from stdetect.formats.hits import SUFFIXES, FrameTimes, Hit, write_hits
+from stdetect.index.timing import frame_times
 from stdetect.library.runner import Here, Runner, length_of
 from stdetect.models import AnyModel, load_model
 from stdetect.progress import FilmsProgress
@@ -20,7 +21,6 @@ from stdetect.scanning.ranking import Ranking
 from stdetect.screenplay.evidence import evidence_for_scan
 from stdetect.verifier.weights import Weights
 from stdetect.video.finding import films_in
-from stdetect.video.timing import frame_times
 
 
 @dataclass(frozen=True)
@@ -117,11 +117,11 @@ def scan(
 
     hits = ranking.hits()
     if output is not None:
-        write_hits(hits, Path(output), _frame_times(hits) if Path(output).suffix.lower() == ".json" else None)
+        write_hits(hits, Path(output), _frame_times(hits, cache) if Path(output).suffix.lower() == ".json" else None)
     if report is not None:
         from stdetect.review.report import write_scan_report
 
-        write_scan_report(Path(report), hits, scanned, wanted, progress=progress)
+        write_scan_report(Path(report), hits, scanned, wanted, cache=cache, progress=progress)
     return ScanResult(hits, used, read_s, warnings, ranking.likely_events, scanned, list(map(str, failures)))
 
 
@@ -140,8 +140,8 @@ def choose_models(actions: str | Iterable[str], files: Paths) -> dict[Path, AnyM
     return chosen
 
 
-def _frame_times(hits: list[Hit]) -> FrameTimes:
-    return {video: frame_times(Path(video)) for video in {hit.video for hit in hits}}
+def _frame_times(hits: list[Hit], cache: bool) -> FrameTimes:
+    return {video: frame_times(Path(video), cache) for video in {hit.video for hit in hits}}
 
 
 def _films(given: Sequence[Path], failures: list[InputError]) -> list[Path]:

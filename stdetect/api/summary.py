@@ -10,12 +10,14 @@ from stdetect.api import AnyPath, optional_path
 from stdetect.errors import InputError
 from stdetect.formats.annotations import DEFAULT_PATH, action_names
 from stdetect.formats.files import atomic_write, check_writable
-from stdetect.formats.hits import LIKELY, Hit
+from stdetect.formats.hits import Hit
 from stdetect.formats.labels import LabelFiles
 from stdetect.formats.sheet import as_text
 from stdetect.formats.table import csv_text, read_text
+from stdetect.progress import progress_bar
 from stdetect.review.films import Films, load_hits
 from stdetect.review.tally import Tally, tally
+from stdetect.scores import LIKELY
 
 
 def summary(
@@ -48,14 +50,15 @@ def summary(
         source = files.path if hits is None else hits if isinstance(hits, str | PathLike) else "the hits"
         raise InputError(f"{source}: there is nothing to count")
     labels_in = films.sort_labels(files.labels())
-    films.prepare(range(len(films.paths)), progress=progress)
 
     seen = {hit.action for path in films.paths for hit in hits_in[path]}
     seen |= {label.event.action for labels in labels_in.values() for label in labels}
     names = action_names(actions) or sorted(seen)
     tallies: list[Tally] = []
-    for number, (path, name) in enumerate(zip(films.paths, films.names(), strict=True)):
-        tallies += tally(name, films[number], hits_in[path], labels_in[number], names, min_score)
+    with progress_bar("Counting", len(films.paths), "films", progress) as bar:
+        for number, (path, name) in enumerate(zip(films.paths, films.names(), strict=True)):
+            tallies += tally(name, films.open(number), hits_in[path], labels_in[number], names, min_score)
+            bar.update()
     if output is not None:
         _write(tallies, Path(output))
     return tallies

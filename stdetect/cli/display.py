@@ -6,6 +6,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from stdetect.scores import LIKELY, POSSIBLE
+
 if TYPE_CHECKING:
     from stdetect.evaluation.scoring import Curve
     from stdetect.formats.hits import Hit
@@ -39,8 +41,6 @@ def printable(text: str) -> str:
 
 
 def show_hits(action: str, hits: Sequence[Hit], likely_events: int, *, name_videos: bool) -> None:
-    from stdetect.formats.hits import LIKELY, POSSIBLE
-
     print(f"\n{action}: {counted(likely_events, 'likely event')}")
     rows = [["#", "score", "verdict", "event", "start", "keyframe", "end", "length", "box", "video" * name_videos]]
     for rank, hit in enumerate(hits, 1):

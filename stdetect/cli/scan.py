@@ -6,6 +6,7 @@ from typer import Argument, Exit, Option
 import stdetect
 from stdetect.cli import display, options
 from stdetect.cli.mine import Script, Subtitles
+from stdetect.scores import POSSIBLE
 
 _FEWEST_ROWS, _MOST_ROWS = 3, 20
 _SOME_FAILED = 3
@@ -37,8 +38,6 @@ def scan(
     quiet: options.Quiet = False,
 ) -> None:
     """Find actions in films, best hits first."""
-    from stdetect.formats.hits import POSSIBLE
-
     result = stdetect.scan(
         videos,
         actions=action or (),

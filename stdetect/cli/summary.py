@@ -6,6 +6,7 @@ from typer import Argument, Option
 import stdetect
 from stdetect.cli import display, options
 from stdetect.cli.review import Videos
+from stdetect.scores import LIKELY
 
 
 def summary(
@@ -15,7 +16,7 @@ def summary(
     annotations: options.Annotations = None,
     videos: Videos = None,
     action: options.Actions = None,
-    min_score: Annotated[float, Option(metavar="P", help="Count unreviewed hits from this score up.")] = 0.5,
+    min_score: Annotated[float, Option(metavar="P", help="Count unreviewed hits from this score up.")] = LIKELY,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write the table to this .csv file.")] = None,
     quiet: options.Quiet = False,
 ) -> None:

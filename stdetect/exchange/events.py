@@ -9,8 +9,8 @@ from stdetect.exchange.labels import Label, is_difficult
 from stdetect.formats.annotations import BOX_KINDS, read_annotations
 from stdetect.formats.hits import Hit
 from stdetect.formats.table import csv_text, path_cell
+from stdetect.index.timing import event_times
 from stdetect.video.finding import relative_path
-from stdetect.video.timing import event_times
 
 
 def read(path: Path, job: Job) -> list[Hit]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from stdetect.errors import InputError
 from stdetect.formats.hits import Hit
+from stdetect.index.timing import listing_of
 from stdetect.video.clip_film import Film
 from stdetect.video.finding import find_film
 
@@ -49,7 +50,7 @@ class Job:
                 raise self.error(
                     f"cannot find its film {video!r}; name the folder with --videos, or the film with --video"
                 )
-            self._films[video] = Film(Path(video))
+            self._films[video] = Film(Path(video), listing_of)
         return self._films[video]
 
     def place(self, names: Iterable[str]) -> dict[str, str]:

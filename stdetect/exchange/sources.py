@@ -11,7 +11,8 @@ from stdetect.exchange import ava, cvat, elan, events
 from stdetect.exchange.job import Job
 from stdetect.exchange.spans import choose
 from stdetect.formats.annotations import action_name
-from stdetect.formats.hits import LIKELY, Hit, read_hits
+from stdetect.formats.hits import Hit, read_hits
+from stdetect.scores import LIKELY
 
 _LONGEST_S = 100 * 3600
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from stdetect.exchange.labels import Label
-from stdetect.formats.hits import LIKELY, POSSIBLE, Hit
+from stdetect.formats.hits import Hit
+from stdetect.scores import LIKELY, POSSIBLE
 
 TOUCHING_S = 0.1  # closer stretches may share a frame
 _WIDEST_GAP_S = 1.0  # within one event; rows further apart only share its name, as in two lists pasted together

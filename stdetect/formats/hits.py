@@ -16,7 +16,6 @@ from stdetect.formats.table import Row, csv_text, path_cell, read_table, read_te
 
 COLUMNS = ("video", "action", "score", "start_s", "keyframe_s", "end_s", "x0", "y0", "x1", "y1", "event", "box_kind")
 SUFFIXES = (".csv", ".json")
-LIKELY, POSSIBLE = 0.5, 0.1
 _MOST_JSON_VALUES = 40_000_000
 NO_BOXES = np.zeros((0, 5))
 FrameTimes = Mapping[str, np.ndarray]  # by video

@@ -113,7 +113,7 @@ def rows_of(path: Path, lines: list[str], start: int, separator: str, columns: l
             held = range(held.stop, start + reader.line_num)
             cells = [cell.strip() for cell in cells]
             row = Row(f"{path}, line {held.stop}", dict(zip(columns, cells, strict=False)), held)
-            if not any(cells) or cells[0].startswith("# ") or list(map(_column_name, cells)) == columns:
+            if not any(cells) or cells[0].startswith("# ") or _is_header(cells, columns):
                 continue
             if any(cells[len(columns) :]) and columns[-1] != "note":
                 raise row.error(f"has {len(cells)} values for {len(columns)} columns")
@@ -131,6 +131,10 @@ def csv_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
 def path_cell(path: str) -> str:
     """A spreadsheet runs a cell that starts like a formula. "./" keeps it text, and the same path."""
     return re.sub(r"^(?=[-=+@#\s])", "./", path)
+
+
+def _is_header(cells: list[str], columns: list[str]) -> bool:
+    return _column_name(cells[0]) == columns[0] and list(map(_column_name, cells)) == columns
 
 
 def _column_name(cell: str) -> str:

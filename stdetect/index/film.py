@@ -17,8 +17,10 @@ from stdetect.formats.archive import digest, read_archive, write_archive
 from stdetect.formats.files import atomic_write
 from stdetect.formats.hits import NO_BOXES, Hit
 from stdetect.index.folder import ABOUT, Index
-from stdetect.index.identity import bytes_digest, code_digest, content_digest, file_state
+from stdetect.index.identity import bytes_digest, code_digest, content_digest, file_state, is_settled
 from stdetect.index.parts import Arrays, Part, part_contents, read_part, split
+from stdetect.index.timing import keep_listing
+from stdetect.video.listing import Listing
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class FilmIndex:
         self._index, self._video = index, video
         self._keeps_parts = index is not None
         if index:
-            self._state = file_state(video)
+            self._state, self._settled = file_state(video), is_settled(video)
             self._folder = index.folder / f"{content_digest(video, index, read)}-{digest(code_digest(), context)}"
             with suppress(OSError):
                 os.utime(self._folder)
@@ -91,6 +93,13 @@ class FilmIndex:
         if looks:
             self._save(f"looks-{part.number}", {"crops": list(looks)}, {"vectors": np.array(list(looks.values()))})
 
+    def save_listing(self, listing: Listing) -> None:
+        if self._index and self._settled and self._is_unchanged():
+            keep_listing(self._index, self._video, self._state, listing)
+
+    def _is_unchanged(self) -> bool:
+        return self._video.is_file() and file_state(self._video) == self._state
+
     def _load[Loaded](self, name: str, parse: Callable[[dict[str, Any], Arrays], Loaded]) -> Loaded | None:
         if self._index:
             # The archive's checksums catch damage, and what is damaged is made again.
@@ -101,7 +110,7 @@ class FilmIndex:
     def _save(self, name: str, header: Mapping[str, Any], arrays: Arrays) -> bool:
         if not self._index:
             return False
-        if not self._video.is_file() or file_state(self._video) != self._state:
+        if not self._is_unchanged():
             self._index.note(f"{self._video}: changed while it was scanned, so its hits may be out of date")
             return False
         if not (self._folder / ABOUT).exists():

@@ -21,7 +21,7 @@ from stdetect.formats.files import make_folder
 DEFAULT_LIMIT_GB = 10.0
 ABOUT = "film.json"
 # Only these are ever deleted, whatever else the folder may hold.
-_OURS = re.compile(r"[0-9a-f]{24}-[0-9a-f]{24}|[0-9a-f]{24}\.seen")
+_OURS = re.compile(r"[0-9a-f]{24}-[0-9a-f]{24}|[0-9a-f]{24}\.(seen|frames)")
 
 
 @dataclass(frozen=True)

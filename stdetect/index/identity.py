@@ -25,6 +25,13 @@ def file_state(path: Path) -> str:
     return digest(str(path.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, ends)
 
 
+def is_settled(path: Path) -> bool:
+    """A file written within the last tick of its clock could change again and keep its state."""
+    status = path.stat()
+    tick_s = 0.05 if status.st_mtime_ns % 10**9 else 2
+    return all(abs(time.time() - changed) > tick_s for changed in (status.st_mtime, status.st_ctime))
+
+
 def bytes_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:24]
@@ -38,10 +45,7 @@ def content_digest(path: Path, index: Index, read: Callable[[Path], str] = bytes
             with suppress(OSError):
                 memo.touch()
             return remembered
-    # A file written within the last tick of its clock could change again and keep its times.
-    status = path.stat()
-    tick_s = 0.05 if status.st_mtime_ns % 10**9 else 2
-    settled = all(abs(time.time() - changed) > tick_s for changed in (status.st_mtime, status.st_ctime))
+    settled = is_settled(path)
     content = read(path)
 
     def remember(path: Path) -> None:

@@ -10,11 +10,8 @@ from typing import Any
 from loky.backend import get_context
 
 from stdetect.errors import InputError
-from stdetect.library.runner import Here, OnFilmProgress, Outcome, failure, length_of
+from stdetect.library.runner import Here, OnFilmProgress, Outcome, failure, length_of, patience_for, stood_still
 from stdetect.scanning.film import Scanner, Settings
-
-# Without a sign of life, a film is given up. Its first reading, for the index, may take this long and more by size.
-_SILENCE_S, _SLOWEST_BYTES_PER_S = 900, 5e6
 
 
 class Apart:
@@ -40,9 +37,7 @@ class Apart:
 
     def _ask(self, job: str, path: Path, on_progress: OnFilmProgress) -> Any:
         process, pipe = self._worker = self._worker or self._start()
-        patience_s = _SILENCE_S
-        with suppress(OSError):
-            patience_s += int(path.stat().st_size / _SLOWEST_BYTES_PER_S)
+        patience_s = patience_for(path)
         try:
             pipe.send((job, path))
             while pipe.poll(patience_s):
@@ -53,7 +48,7 @@ class Apart:
                     on_progress(path, value)
                 else:
                     self.problems = self.problems or value
-            cause = f"its scan stood still for {patience_s / 60:.0f} minutes"
+            cause = stood_still(patience_s)
         except EOFError, OSError:
             process.join()
             cause = f"its scan crashed (exit status {process.exitcode})"

@@ -1,6 +1,7 @@
 """What a scan asks of whatever does the work, and the runner for a single film."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -13,6 +14,8 @@ from stdetect.video.reader import Video
 
 Outcome = list[Answer] | InputError  # an answer for each model, or why there are none
 OnFilmProgress = Callable[[Path, float], object]
+# Without a sign of life, a film is given up. Its first reading, for the index, may take this long and more by size.
+_SILENCE_S, _SLOWEST_BYTES_PER_S = 900, 5e6
 
 
 class Runner(Protocol):
@@ -50,6 +53,16 @@ class Here:
 def length_of(path: Path) -> float | None:
     with Video(path) as video:
         return video.promised_s
+
+
+def patience_for(path: Path) -> float:
+    with suppress(OSError):
+        return _SILENCE_S + int(path.stat().st_size / _SLOWEST_BYTES_PER_S)
+    return _SILENCE_S
+
+
+def stood_still(patience_s: float) -> str:
+    return f"its scan stood still for {patience_s / 60:.0f} minutes"
 
 
 def failure(path: Path, error: Exception) -> InputError:

@@ -11,9 +11,10 @@ from threading import Lock
 from stdetect.errors import InputError
 from stdetect.formats.hits import Hit, read_hits
 from stdetect.formats.labels import Label, film_path
+from stdetect.index.timing import listing_of
 from stdetect.progress import progress_bar
-from stdetect.video.reader import Video
 from stdetect.video.seeking import SeekableFilm
+from stdetect.video.source import Source
 
 
 def load_hits(
@@ -38,7 +39,8 @@ def load_hits(
 class Films:
     """The only videos that a page can show, by number."""
 
-    def __init__(self, paths: Iterable[Path]) -> None:
+    def __init__(self, paths: Iterable[Path], cache: bool = True) -> None:
+        self._cache = cache
         self.paths = list(dict.fromkeys(map(film_path, paths)))
         self.numbers = {path: number for number, path in enumerate(self.paths)}
         self._opened: dict[int, SeekableFilm] = {}
@@ -47,8 +49,12 @@ class Films:
     def __getitem__(self, number: int) -> SeekableFilm:
         with self._locks[number]:
             if number not in self._opened:
-                self._opened[number] = SeekableFilm(self.paths[number])
+                self._opened[number] = self.open(number)
             return self._opened[number]
+
+    def open(self, number: int) -> SeekableFilm:
+        """Without holding on to it, for going through a library."""
+        return SeekableFilm(self.paths[number], listing_of(self.paths[number], self._cache))
 
     def names(self) -> list[str]:
         """File names, with only as much of the folder as tells namesakes apart: a report may be passed on."""
@@ -82,6 +88,6 @@ class Films:
                 if number in wanted:
                     self[number]
                 else:
-                    with Video(path):
+                    with Source(path):
                         pass
                 bar.update()

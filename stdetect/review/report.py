@@ -9,12 +9,13 @@ import numpy as np
 
 from stdetect.evaluation.scoring import Curve, Truth
 from stdetect.formats.files import atomic_write
-from stdetect.formats.hits import LIKELY, POSSIBLE, Hit
+from stdetect.formats.hits import Hit
 from stdetect.formats.labels import film_path
 from stdetect.parallel import ordered_map
 from stdetect.progress import progress_bar
 from stdetect.review.films import Films
 from stdetect.review.html import hit_data, jpeg, render
+from stdetect.scores import LIKELY, POSSIBLE
 from stdetect.video.seeking import SeekableFilm
 
 _PREVIEWS = 24  # of each action in a scan
@@ -27,10 +28,10 @@ Item = dict[str, Any]  # what `hit_data` gives, and what a report adds to that
 
 
 def write_scan_report(
-    path: Path, hits: Iterable[Hit], videos: Iterable[Path], actions: Iterable[str], *, progress: bool = False
+    path: Path, hits: Iterable[Hit], videos: Iterable[Path], actions: Iterable[str], *, cache: bool, progress: bool
 ) -> None:
     """`videos` and `actions` are those that were scanned, with hits or without."""
-    report = _Report(videos)
+    report = _Report(videos, cache)
     sections: dict[str, list[Item]] = {action: [] for action in actions}
     for hit in sorted(hits, key=Hit.rank):
         sections.setdefault(hit.action, []).append(report.item(hit))
@@ -44,10 +45,11 @@ def write_evaluation_report(
     truths: Sequence[Truth],
     videos: Iterable[Path],
     *,
-    progress: bool = False,
+    cache: bool,
+    progress: bool,
 ) -> None:
     """Hits are right or false by moment. An event bears the score of the hit that found it, or None."""
-    report = _Report(videos)
+    report = _Report(videos, cache)
     sections = []
     shown: list[Item] = []
     for action, by_measure in curves.items():
@@ -76,8 +78,8 @@ def _line(measure: str, curve: Curve) -> dict[str, object]:
 
 
 class _Report:
-    def __init__(self, videos: Iterable[Path]) -> None:
-        self._films = Films(videos)
+    def __init__(self, videos: Iterable[Path], cache: bool) -> None:
+        self._films = Films(videos, cache)
         self._numbers: dict[str, int] = {}
 
     def item(self, hit: Hit) -> Item:
@@ -87,7 +89,9 @@ class _Report:
 
     def write(self, path: Path, sections: Sequence[object], shown: Sequence[Item], progress: bool) -> None:
         films = self._films
-        listed = [{"name": name, "duration_s": films[n].duration_s} for n, name in enumerate(films.names())]
+        previewed = {item["film"] for item in shown}
+        lengths = ((films[n] if n in previewed else films.open(n)).duration_s for n in range(len(films.paths)))
+        listed = [{"name": name, "duration_s": length} for name, length in zip(films.names(), lengths, strict=True)]
         previews = ordered_map(lambda item: _preview(films[item["film"]], item), shown)
         with progress_bar("Making previews", len(shown), "hits", progress) as bar:
             for item, preview in zip(shown, previews, strict=True):

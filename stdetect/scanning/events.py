@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from stdetect.detection.merging import Candidate, same_place
-from stdetect.formats.hits import LIKELY, Hit
+from stdetect.formats.hits import Hit
+from stdetect.scores import LIKELY
 
 _WIDEST_GAP_S = 0.35  # between two hits that meet at a cut
 _WEAKEST = 0.05  # weaker hits are everywhere, and would chain separate events together

@@ -76,14 +76,16 @@ class Scanner:
     ) -> Iterator[Findings]:
         return self._judged(self._parts(path, film, models, on_progress), film, models)
 
-    def one_reel(self, path: Path, models: Sequence[AnyModel], reel: int) -> tuple[Bookmark, list[Findings]] | None:
+    def one_reel(
+        self, path: Path, models: Sequence[AnyModel], reel: int, on_progress: OnProgress
+    ) -> tuple[Bookmark, list[Findings]] | None:
         """Where it starts, and what `whole_film` gives for it but for the shots' numbers. None if there is no such."""
         with Video(path) as video:
             found = reel_stretches(video, self._context, reel)
             if (first := next(found, None)) is None:
                 return None
             how = video, chain([first], found), models, self._people, 0, first.start_s, reel
-            parts = _until_next_reel(parts_of(*how, priming=self.settings.priming, on_progress=lambda _: None), reel)
+            parts = _until_next_reel(parts_of(*how, priming=self.settings.priming, on_progress=on_progress), reel)
             return first.bookmark(), list(self._judged(parts, self.settings.film_index(None, path), models))
 
     def _parts(
@@ -95,7 +97,7 @@ class Scanner:
             yield last
         if last is None or last.next is not None:
             how = path, models, self._people, self._context, last
-            for part in decode_parts(*how, priming=priming, on_progress=on_progress):
+            for part in decode_parts(*how, priming=priming, on_progress=on_progress, on_listing=film.save_listing):
                 film.save_part(part)
                 yield part
 

@@ -18,6 +18,7 @@ from stdetect.features.patches import Pyramid
 from stdetect.index.parts import Part
 from stdetect.models import AnyModel
 from stdetect.parallel import ordered_map
+from stdetect.video.listing import Listing
 from stdetect.video.reader import RATE, Video
 from stdetect.video.shots import RUN_UP_S, Bookmark, Stretch, resumed_stretches, stretches
 
@@ -60,8 +61,9 @@ def decode_parts(
     *,
     priming: bool,
     on_progress: Callable[[float], object],
+    on_listing: Callable[[Listing], object],
 ) -> Iterator[Part]:
-    """The whole film, or what comes `after` a part."""
+    """The whole film, or what comes `after` a part. Reading all of it gives its listing for nothing."""
     start = after.next if after else None
     with ExitStack() as stack:
         video = stack.enter_context(Video(path))
@@ -71,6 +73,8 @@ def decode_parts(
             found = stretches(video.frames(), *context, start)
         first = (after.number + 1, after.end_s, after.next_reel) if after else (0, 0.0, 0)
         yield from parts_of(video, found, models, people, *first, priming=priming, on_progress=on_progress)
+        if video.listing:
+            on_listing(video.listing)
 
 
 def parts_of(

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from stdetect.formats.hits import LIKELY, NO_BOXES, POSSIBLE, Hit
+from stdetect.formats.hits import NO_BOXES, Hit
+from stdetect.scores import LIKELY, POSSIBLE
 
 _MOST_FOLLOWED = 100_000  # unlikely hits that keep a box per frame; over a library those would fill the memory
 

@@ -16,6 +16,7 @@ from stdetect.detection.windows import cuboid_cells, keyframe_cells
 from stdetect.errors import InputError
 from stdetect.features.patches import Pyramid
 from stdetect.formats.annotations import LabelledVideo, Photo, check_on_picture
+from stdetect.index.timing import EventTimes
 from stdetect.parallel import ordered_map
 from stdetect.progress import progress_bar
 from stdetect.training.footage import PlacedEvent, labelled_stretches
@@ -26,7 +27,6 @@ from stdetect.verifier.crops import cut_crop
 from stdetect.video.photos import read_chroma, read_photo
 from stdetect.video.reader import RATE, fingerprint
 from stdetect.video.shots import Stretch
-from stdetect.video.timing import EventTimes
 
 _STILLS_PER_EVENT = 4
 _BACKGROUND_STEP = 8  # frames between background stills; closer ones are near copies

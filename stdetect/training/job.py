@@ -12,6 +12,7 @@ from stdetect.detection.model import Model, load_primer
 from stdetect.detection.primer import Primer
 from stdetect.errors import InputError
 from stdetect.formats.annotations import Event, LabelledVideo, Photo
+from stdetect.index.timing import event_times
 from stdetect.models import AnyModel
 from stdetect.parallel import single_threaded_libraries
 from stdetect.training.action import train_action
@@ -24,7 +25,6 @@ from stdetect.training.samples import Samples, load_samples, rejection
 from stdetect.verifier.network import Network
 from stdetect.verifier.text import action_directions, word_directions
 from stdetect.verifier.weights import Weights
-from stdetect.video.timing import event_times
 
 FEWEST_EVENTS = 3
 

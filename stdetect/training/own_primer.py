@@ -7,10 +7,10 @@ import numpy as np
 from stdetect.detection.primer import Primer
 from stdetect.errors import InputError
 from stdetect.formats.annotations import LabelledVideo, Photo, is_action_name
+from stdetect.index.timing import EventTimes
 from stdetect.training.extraction import boxed_photo
 from stdetect.training.footage import labelled_stretches
 from stdetect.training.primer import BoxedPicture, train_primer
-from stdetect.video.timing import EventTimes
 
 
 def train_own_primer(

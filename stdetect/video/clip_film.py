@@ -1,6 +1,6 @@
 """What cutting and exporting need to know of a film: its frames, size, colour, sound and time code."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,8 @@ import av
 import numpy as np
 
 from stdetect.errors import InputError
-from stdetect.video.reader import _CLOCK_RESET_S, Video
+from stdetect.video.listing import Listing
+from stdetect.video.reader import Video
 
 SLACK_S = 0.002  # containers and hits round times to a millisecond, which must not change the frame
 _BT709, _BT601 = 1, 6  # FFmpeg's numbers for colour matrices
@@ -24,25 +25,24 @@ class Colour(NamedTuple):
 
 
 class Film:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with _Probe(path) as video:
-            first, _, _ = next(video._timed(0))
-            container, stream = video._container, video._stream
+    def __init__(self, path: Path, listing_of: Callable[[Path], Listing]) -> None:
+        self.path, self._listing_of = path, listing_of
+        with Video(path) as video:
+            first, container, stream = video.first_frame(), video.container, video.stream
             self.rate = Fraction(video.fps).limit_denominator(1001)
             self.shown_size = video.converter.shown_size
             self.turns = round(first.rotation / 90) % 4
             self.upright_size = (first.height, first.width) if self.turns % 2 else (first.width, first.height)
             self.colour = _colour(first)
-            self.is_hdr = any("HDR" in problem for problem in video.problems)
+            self.is_hdr = video.is_hdr
             self.has_sound = any(sound.codec_context for sound in container.streams.audio)
             tags = [stream.metadata, container.metadata]
             self.start_time_code = next((text for tag in tags for key, text in tag.items() if _is_time_code(key)), "")
 
     @cached_property
     def _index(self) -> tuple[np.ndarray, bool]:
-        with _Probe(self.path) as video:
-            return video.frame_times(), video.clock_restarts
+        listing = self._listing_of(self.path)
+        return listing.times, listing.clock_restarts
 
     @property
     def times(self) -> np.ndarray:
@@ -72,18 +72,6 @@ class Film:
 
     def seconds(self, frames: range) -> tuple[float, float]:
         return round(float(self.times[frames.start]), 6), round(float(self.times[frames.stop]), 6)
-
-
-class _Probe(Video):
-    clock_restarts = False
-
-    def _packets(self) -> Iterator[av.Packet | None]:
-        last = None
-        for packet in super()._packets():
-            if packet is not None and packet.pts is not None:
-                self.clock_restarts |= last is not None and (last - packet.pts) * self._tick_s > _CLOCK_RESET_S
-                last = packet.pts
-            yield packet
 
 
 def _is_time_code(key: str) -> bool:

@@ -12,8 +12,10 @@ from av.filter import Graph
 
 from stdetect.video.clip_film import SLACK_S, Film
 from stdetect.video.reader import Video
+from stdetect.video.source import is_indexed
 
 _LEAD_FRAMES = 16  # a keyframe may be stored this far ahead of where it is shown
+FAR_S = 30  # from here on, a jump is quicker than reading the packets
 
 
 class Clock(NamedTuple):
@@ -30,11 +32,12 @@ class Picture(NamedTuple):
 
 
 class PictureReader(Video):
-    """Goes forward only. It passes over packets rather than seeking, which lands late in MPEG-TS and AVI."""
+    """Goes forward only. It may jump to the first stretch; after that it passes over packets, undecoded."""
 
     def __init__(self, film: Film) -> None:
         super().__init__(film.path)
         self._may_skip = not film.clock_restarts
+        self.can_jump = self._may_skip and is_indexed(self.container)
         self._wanted_s = 0.0
         self._origin_s: float | None = None
         self._pictures = self._clocked()
@@ -51,38 +54,38 @@ class PictureReader(Video):
     def _clocked(self) -> Iterator[Picture]:
         restarts = 0
         for frame, time_s, _ in self._timed(0):
-            if (stamp_s := self._stamp_s(frame)) is not None:
+            if (stamp_s := self.stamp_s(frame)) is not None:
                 if self._origin_s is None:
                     self._origin_s = stamp_s - time_s
                 elif stamp_s - time_s < self._origin_s - 1:
                     restarts, self._origin_s = restarts + 1, stamp_s - time_s
             # AVI's tracks all start at zero; a picture's stamp there also counts the decoder's delay.
-            yield Picture(frame, time_s, Clock(restarts, (self._has_pts and self._origin_s) or 0))
-
-    def _stamp_s(self, item: av.VideoFrame | av.Packet) -> float | None:
-        stamp = item.pts if self._has_pts else item.dts
-        return None if stamp is None else stamp * self._tick_s
+            yield Picture(frame, time_s, Clock(restarts, (self.has_pts and self._origin_s) or 0))
 
     def _decoded(self, skip_to_s: float) -> Iterator[av.VideoFrame]:
-        codec = self._stream.codec_context
-        codec.thread_type = "AUTO"
+        codec = self.codec
         held: list[av.Packet] = []  # since the last keyframe
-        skipped = False
-        for packet in self._packets():
+        skipped, may_jump = False, self._wanted_s > FAR_S
+        for packet in self.packets():
             if packet is not None and self._is_early(packet):
                 if packet.is_keyframe and held:
                     held, skipped = [], True
                 held.append(packet)
+                # Later on, a jump could land behind what was shown, which would pass for a clock that starts again.
+                if may_jump and self._origin_s is not None:
+                    may_jump = False
+                    self.jump_before(self._origin_s + self._wanted_s - _LEAD_FRAMES / self.fps)
                 continue
             if skipped:
                 codec.flush_buffers()
             for needed in (*held, packet):
+                codec.skip_frame = "NONREF" if self.can_jump and needed is not packet else "DEFAULT"
                 with suppress(av.FFmpegError):  # frames lost to damage are missed, and reported, by count
                     yield from codec.decode(needed)
             held, skipped = [], False
 
     def _is_early(self, packet: av.Packet) -> bool:
-        if not self._may_skip or self._origin_s is None or (stamp_s := self._stamp_s(packet)) is None:
+        if not self._may_skip or self._origin_s is None or (stamp_s := self.stamp_s(packet)) is None:
             return False
         return stamp_s - self._origin_s < self._wanted_s - _LEAD_FRAMES / self.fps
 

@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, groupby
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import av
 import numpy as np
 
-from stdetect.video.reader import _CLOCK_RESET_S, _open
+from stdetect.video.clip_film import Film
+from stdetect.video.listing import CLOCK_RESET_S
+from stdetect.video.source import is_indexed, open_container
 
 SAMPLE_RATE = 48_000
 _WARM_UP_S = 0.5  # a decoder's first frames lack the overlap of those before
+_INTERLEAVED_S = 10  # sound is stored at most this far from its pictures
 _JITTER_S = 0.01  # following timestamps more closely than this would click
 
 
@@ -29,8 +31,9 @@ def silence(count: int) -> np.ndarray:
 class SoundReader:
     """Goes forward only."""
 
-    def __init__(self, path: Path) -> None:
-        self._container = _open(path)
+    def __init__(self, film: Film) -> None:
+        self._container = open_container(film.path)
+        self._may_jump = is_indexed(self._container) and not film.clock_restarts
         self._wanted = (0, 0.0)
         self._chunks = self._resampled()
         self._next: _Chunk | None = None
@@ -79,11 +82,14 @@ class SoundReader:
         tracks = [track for track in self._container.streams.audio if track.codec_context]
         best = self._container.streams.best("audio")
         restarts, last_s = 0, float("-inf")
+        if self._may_jump and (target_s := self._wanted[1] - _INTERLEAVED_S) > _INTERLEAVED_S:
+            with suppress(av.FFmpegError):  # then the packets are only passed over, as in other formats
+                self._container.seek(int(target_s * av.time_base))
         with suppress(av.FFmpegError):  # a file that is cut off
             for packet in self._container.demux(next((track for track in tracks if track is best), tracks[0])):
                 if packet.pts is not None and packet.time_base:
                     stamp_s = packet.pts * float(packet.time_base)
-                    restarts, last_s = restarts + (stamp_s < last_s - _CLOCK_RESET_S), stamp_s
+                    restarts, last_s = restarts + (stamp_s < last_s - CLOCK_RESET_S), stamp_s
                     if (restarts, stamp_s + (packet.duration or 0) * float(packet.time_base)) < self._wanted:
                         continue
                 with suppress(av.FFmpegError):  # damage becomes silence

@@ -15,7 +15,7 @@ from stdetect.errors import InputError
 from stdetect.formats.annotations import Box
 from stdetect.video.clip_canvas import Canvas
 from stdetect.video.clip_film import Film
-from stdetect.video.clip_pictures import Clock, Picture, PictureReader, deinterlaced
+from stdetect.video.clip_pictures import FAR_S, Clock, Picture, PictureReader, deinterlaced
 from stdetect.video.clip_sound import SAMPLE_RATE, SoundReader, silence
 
 _TICKS = 120_000  # a second; the frames of every usual rate, 23.976 too, last a whole number of them
@@ -40,13 +40,14 @@ class Piece:
 
 
 class Cutter:
-    """Keeps its place in a film, so pieces that are asked for in order cost one pass over it."""
+    """Keeps its place in a film, so pieces that are asked for in order cost at most one pass over it."""
 
     def __init__(self, on_frame: Callable[[], object]) -> None:
         self.problems: list[str] = []
         self._on_frame = on_frame
         self._readers = ExitStack()
-        self._place: tuple[Film, int] | None = None
+        self._pictures: PictureReader
+        self._place: tuple[Film | None, int] = None, 0
 
     def __enter__(self) -> Self:
         return self
@@ -95,10 +96,12 @@ class Cutter:
 
     def _go_to(self, piece: Piece) -> None:
         film = piece.film
-        if not self._place or self._place[0] is not film or self._place[1] > piece.frames.start:
+        last_film, reached = self._place
+        ahead_s = film.times[piece.frames.start] - film.times[reached] if last_film is film else -1
+        if ahead_s < 0 or (ahead_s > FAR_S and self._pictures.can_jump):
             self._readers.close()
             self._pictures = self._readers.enter_context(PictureReader(film))
-            self._sounds = self._readers.enter_context(SoundReader(film.path)) if film.has_sound else None
+            self._sounds = self._readers.enter_context(SoundReader(film)) if film.has_sound else None
         self._place = film, piece.frames.stop
 
     def _sound(self, piece: Piece, clock: Clock, done: int, count: int) -> np.ndarray:

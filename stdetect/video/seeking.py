@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import cv2
@@ -12,35 +11,28 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from stdetect.errors import InputError
+from stdetect.video.listing import Listing
 from stdetect.video.pictures import Converter
-from stdetect.video.reader import Video
+from stdetect.video.source import Source
 
 _ROUNDING_S = 0.002  # hits and containers both round times to a millisecond
 _Tagged = tuple[int, av.VideoFrame]
 
 
-class _Keyframe(NamedTuple):
-    place: int  # among the video's packets, in the order of the file
-    seek_to: int | None
-
-
 class SeekableFilm:
-    """Frame numbers are indices of `times`, which is `Video.frame_times()`. Several threads may read at once.
+    """Frame numbers are indices of `times`, the listing's. Several threads may read at once.
 
-    Seeking by time cannot be trusted to land anywhere in particular. So every packet is listed once, a seek is
-    checked by recognising the keyframe that it reaches, and packets go into the decoder stamped with their numbers.
+    Seeking by time cannot be trusted to land anywhere in particular. So a seek is checked by recognising the
+    keyframe that it reaches, and packets go into the decoder stamped with their numbers.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with _Listing(path) as listing:
-            self.times = listing.frame_times()
-        self._keyframes = listing.keyframes
-        self._places = listing.places
-        self._by_pts = None not in listing.stamps
-        self._tags = listing.tags()
-        self._key_tags = self._tags[[keyframe.place for keyframe in self._keyframes]]
-        with _Source(path) as source:
+    def __init__(self, path: Path, listing: Listing) -> None:
+        self.path, self.times, self._listing = path, listing.times, listing
+        self._keyframes = listing.shown_keyframes
+        self._by_pts = listing.tells_order
+        self._tags = listing.ranks()
+        self._key_tags = self._tags[self._keyframes[:, 0].astype(int)]
+        with Source(path) as source:
             first = next(self._tagged(source, enumerate(source.packets()), None), None)
             if first is None:
                 raise InputError(f"{path}: not one frame of its video can be decoded")
@@ -73,7 +65,7 @@ class SeekableFilm:
         reformatter = VideoReformatter()
         key, back = int(self._key_tags.searchsorted(tags[0], "right")) - 1, 1
         while True:
-            with _Source(self.path) as source:
+            with Source(self.path) as source:
                 decoded = self._tagged(source, self._packets_from(source, key), set(tags))
                 held = next(decoded, None)
                 if held and (held[0] <= tags[0] or key < 0):
@@ -84,23 +76,23 @@ class SeekableFilm:
                 raise InputError(f"{self.path}: frame {numbers[0]} cannot be decoded")
             key, back = key - back, 2 * back
 
-    def _packets_from(self, source: _Source, key: int) -> Iterator[tuple[int, av.Packet | None]]:
+    def _packets_from(self, source: Source, key: int) -> Iterator[tuple[int, av.Packet | None]]:
         """Packets and their places from that keyframe on, or none if the seek went past it."""
         packets = source.packets()
         if key < 0:
             yield from enumerate(packets)
             return
-        wanted = self._keyframes[key]
-        if key > 0 and not source.seek(wanted.seek_to):
+        wanted, _, _, seek_to = self._keyframes[key].tolist()
+        if key > 0 and not math.isnan(seek_to) and not source.seek(int(seek_to)):
             return
         for packet in packets:
-            if packet is not None and (place := self._places.get(source.identity(packet))) is not None:
-                if place <= wanted.place:
-                    yield from (pair for pair in enumerate(chain([packet], packets), place) if pair[0] >= wanted.place)
+            if packet is not None and (place := self._listing.place_of(packet)) is not None:
+                if place <= wanted:
+                    yield from (pair for pair in enumerate(chain([packet], packets), place) if pair[0] >= wanted)
                 return
 
     def _tagged(
-        self, source: _Source, packets: Iterator[tuple[int, av.Packet | None]], wanted: Collection[int] | None
+        self, source: Source, packets: Iterator[tuple[int, av.Packet | None]], wanted: Collection[int] | None
     ) -> Iterator[_Tagged]:
         """Without presentation times, as in AVI, a picture bears the tag of the packet that released it."""
         codec = source.codec
@@ -138,61 +130,3 @@ def _on_screen(tags: Sequence[int], held: _Tagged, decoded: Iterator[_Tagged]) -
         while held[0] < tag and (following := following or next(decoded, None)) and following[0] <= tag:
             held, following = following, None
         yield held[1]
-
-
-class _Source(Video):
-    """The stream that a scan reads, opened to seeking."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self.codec = self._stream.codec_context
-        self.codec.thread_type = "AUTO"
-        self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
-
-    def packets(self) -> Iterator[av.Packet | None]:
-        return self._packets()
-
-    def identity(self, packet: av.Packet) -> tuple[int | None, ...]:
-        return packet.pos, packet.size, packet.pts if self._has_pts else None
-
-    def seek(self, stamp: int | None) -> bool:
-        try:
-            if stamp is not None:
-                self._container.seek(stamp, stream=self._stream)
-        except av.FFmpegError:
-            return False
-        return True
-
-
-class _Listing(_Source):
-    """Notes each packet that `frame_times()` reads."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self.stamps: list[int | None] = []
-        self.keyframes: list[_Keyframe] = []
-        self.places: dict[tuple[int | None, ...], int] = {}  # of the keyframes
-        self._hidden: list[bool] = []
-
-    def _packets(self) -> Iterator[av.Packet | None]:
-        for place, packet in enumerate(super()._packets()):
-            if packet is not None:
-                self.stamps.append(packet.pts if self._has_pts else None)
-                self._hidden.append(packet.is_discard)
-                if packet.is_keyframe:
-                    self.places[self.identity(packet)] = place
-                    if not packet.is_discard:
-                        self.keyframes.append(_Keyframe(place, packet.pts if packet.dts is None else packet.dts))
-            yield packet
-
-    def tags(self) -> np.ndarray:
-        """Each packet's rank in the order of showing, where that is known, and else in the file. -1 if hidden."""
-        shown = np.flatnonzero(np.logical_not(self._hidden))
-        if None not in self.stamps:
-            stamps = np.array(self.stamps)
-            keys = np.array([keyframe.place for keyframe in self.keyframes], int)
-            restarts = keys[1:][np.diff(stamps[keys]) <= 0]  # of the clock, in files joined end to end
-            shown = shown[np.lexsort((stamps[shown], restarts.searchsorted(shown, "right")))]
-        tags = np.full(len(self.stamps), -1)
-        tags[shown] = np.arange(len(shown))
-        return tags

@@ -7,17 +7,17 @@ import av
 from av.subtitles.subtitle import AssSubtitle
 
 from stdetect.errors import InputError
-from stdetect.video.reader import Video, _open
+from stdetect.video.reader import Video
+from stdetect.video.source import open_container
 
 Track = list[tuple[float, float, str]]  # start and end in seconds from the first frame, and text with ASS tags
 
 
 def subtitle_tracks(path: Path) -> list[Track]:
     with Video(path) as video:
-        first, _, _ = next(video._timed(0))
-        origin_s = first.time or 0
+        origin_s = video.first_frame().time or 0
     tracks: dict[int, Track] = {}
-    with _open(path) as container:
+    with open_container(path) as container:
         if not container.streams.subtitles:
             raise InputError(f"{path}: has no subtitle track; name a subtitle file with --subtitles")
         streams = tuple(stream for stream in container.streams.subtitles if _is_text(stream))
