@@ -1,17 +1,22 @@
 """Only a scan needs all of a long film. Whatever else is asked reads the parts that it is about."""
 
+import base64
 import os
 from pathlib import Path
+from unittest import mock
 
+import cv2
 import numpy as np
 import pytest
-from barred import number_in, write_numbered
+from barred import SIZE, number_in, write_numbered
 
 import stdetect
 from stdetect import Hit, store
 from stdetect.formats.annotations import read_annotations
 from stdetect.index import film as film_index
 from stdetect.index import timing
+from stdetect.review.films import Films
+from stdetect.review.previews import add_previews
 from stdetect.training.footage import labelled_stretches
 from stdetect.video.source import Source, read_listing
 
@@ -58,6 +63,20 @@ def test_after_a_scan_no_command_reads_the_whole_film(drawn_model, read):
     stdetect.scan(film, models=drawn_model, verify=False, output="hits.json", report="report.html", top=1)
     with stdetect.review_hits([HIT]):
         assert len(read) < FRAMES / 5
+
+
+def test_previews_share_their_decoding_and_each_shows_its_own_frames():
+    films = Films([write_film("film.mp4", 200, g="100", sc_threshold="0")])
+    moments = (15, 3, 6.5, 5, 3.25, 14)
+    items = [{"film": 0, "start_s": at - 0.5, "keyframe_s": at, "end_s": at + 0.5} for at in moments]
+    with mock.patch.object(films[0], "pictures", wraps=films[0].pictures) as pictures:
+        add_previews(films, items, False)
+    assert pictures.call_count == 2
+    for item in items:
+        jpeg = base64.b64decode(item["preview"]["strip"].partition(",")[2])
+        rows = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)[10 :: SIZE[1]]
+        assert list(map(number_in, rows)) == [round(time_s * FPS) for time_s in item["preview"]["times"]]
+        assert item["preview"]["times"][item["preview"]["keyframe"]] == item["keyframe_s"]
 
 
 def test_a_kept_listing_is_never_stale_or_damaged(read):

@@ -1,9 +1,7 @@
 """Reports: one HTML file with everything in it."""
 
-import base64
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,20 +9,13 @@ from stdetect.evaluation.scoring import Curve, Truth
 from stdetect.formats.files import atomic_write
 from stdetect.formats.hits import Hit
 from stdetect.formats.labels import film_path
-from stdetect.parallel import ordered_map
-from stdetect.progress import progress_bar
 from stdetect.review.films import Films
-from stdetect.review.html import hit_data, jpeg, render
+from stdetect.review.html import hit_data, render
+from stdetect.review.previews import PREVIEW_RATE, Item, add_previews
 from stdetect.scores import LIKELY, POSSIBLE
-from stdetect.video.seeking import SeekableFilm
 
 _PREVIEWS = 24  # of each action in a scan
 _PREVIEWS_OF_A_KIND = 12  # of each action's right hits, false alarms and misses
-_PREVIEW_PIXELS = 384 * 216
-_PREVIEW_RATE = 8
-_MOST_BEFORE_S, _MOST_AFTER_S, _SHORTEST_S = 1.0, 1.5, 1.0
-
-Item = dict[str, Any]  # what `hit_data` gives, and what a report adds to that
 
 
 def write_scan_report(
@@ -92,35 +83,14 @@ class _Report:
         previewed = {item["film"] for item in shown}
         lengths = ((films[n] if n in previewed else films.open(n)).duration_s for n in range(len(films.paths)))
         listed = [{"name": name, "duration_s": length} for name, length in zip(films.names(), lengths, strict=True)]
-        previews = ordered_map(lambda item: _preview(films[item["film"]], item), shown)
-        with progress_bar("Making previews", len(shown), "hits", progress) as bar:
-            for item, preview in zip(shown, previews, strict=True):
-                item["preview"] = preview
-                bar.update()
+        add_previews(films, shown, progress)
         data = {
             "films": listed,
             "sections": sections,
             "likely": LIKELY,
             "possible": POSSIBLE,
-            "preview_rate": _PREVIEW_RATE,
+            "preview_rate": PREVIEW_RATE,
         }
         page = render("report", ("previews", "charts", "report"), data, has_server=False)
         with atomic_write(path) as file:
             file.write(page.encode())
-
-
-def _preview(film: SeekableFilm, item: Item) -> dict[str, object]:
-    """The frames around the keyframe, one under the other in a single picture."""
-    keyframe_s = item["keyframe_s"]
-    padding_s = max(_SHORTEST_S - (item["end_s"] - item["start_s"]), 0) / 2
-    before_s = np.clip(keyframe_s - item["start_s"] + padding_s, 0, _MOST_BEFORE_S)
-    after_s = np.clip(item["end_s"] - keyframe_s + padding_s - 0.01, 0, _MOST_AFTER_S)
-    steps = range(-int(before_s * _PREVIEW_RATE), int(after_s * _PREVIEW_RATE) + 1)
-    numbers = sorted({film.frame_at(keyframe_s + step / _PREVIEW_RATE) for step in steps})
-    strip = jpeg(np.concatenate(list(film.pictures(numbers, _PREVIEW_PIXELS))), 70)
-    return {
-        "strip": f"data:image/jpeg;base64,{base64.b64encode(strip).decode()}",
-        "times": film.times[numbers].round(3).tolist(),
-        "keyframe": numbers.index(film.frame_at(keyframe_s)),
-        "size": film.size,
-    }

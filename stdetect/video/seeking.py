@@ -59,11 +59,19 @@ class SeekableFilm:
         keyframe = self.frame_at(keyframe_s)
         return min(self.frame_at(start_s), keyframe), keyframe, max(self.frame_at(end_s - 2 * _ROUNDING_S), keyframe)
 
+    def decoding_starts(self, number: int) -> int:
+        """The frame from which that one is decoded."""
+        key = self._key_before(number)
+        return int(self._key_tags[key]) - self._first_tag if key >= 0 else 0
+
+    def _key_before(self, number: int) -> int:
+        return int(self._key_tags.searchsorted(number + self._first_tag, "right")) - 1
+
     def pictures(self, numbers: Sequence[int], most_pixels: int) -> Iterator[np.ndarray]:
         """Upright BGR pictures for rising frame numbers. As in a player, a lost frame shows the one before it."""
         tags = [number + self._first_tag for number in numbers]
         reformatter = VideoReformatter()
-        key, back = int(self._key_tags.searchsorted(tags[0], "right")) - 1, 1
+        key, back = self._key_before(numbers[0]), 1
         while True:
             with Source(self.path) as source:
                 decoded = self._tagged(source, self._packets_from(source, key), set(tags))
