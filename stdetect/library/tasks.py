@@ -35,7 +35,7 @@ def watched[Result](code: str, task: Callable[..., Result], path: Path, *argumen
     with single_threaded_libraries():
         Thread(target=run, daemon=True).start()
         while not wait([outcome], patience_s).done:
-            if not alive.is_set():
+            if not alive.is_set() and not _making.locked():  # downloading the networks may take any time
                 raise InputError(f"{path}: {stood_still(patience_s)}")
             alive.clear()
     return outcome.result()
