@@ -85,7 +85,7 @@ def test_body_boxes_can_have_a_primer_of_their_own(labels, few_rounds, unseen_fi
     labels.write_text(labels.read_text().replace("head_", "body_"))
     result = stdetect.train("drinking", own_primer=True, verify=False)
     assert (load_model(result.path).box_kind, result.shipped_events) == ("body", 0)
-    assert cuboid_ap(unseen_film) > 0.7
+    assert cuboid_ap(unseen_film) == 1
 
 
 @pytest.mark.parametrize(
